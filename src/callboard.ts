@@ -1,0 +1,105 @@
+// Constructs a board: hands the adapters to the actors, and the actors to the service.
+import { CallRegistry } from './actors/calls/registry.js';
+import { Toolbox } from './actors/calls/toolbox.js';
+import { type Inspector, Stage } from './actors/stage.js';
+import { TerminalRegistry } from './actors/terminals/registry.js';
+import { createCommandRunner } from './adapters/command.js';
+import { DataDir } from './adapters/data-dir.js';
+import { Environment } from './adapters/environment.js';
+import { createPtyPort } from './adapters/pty.js';
+import { Roots } from './adapters/roots.js';
+import { boardOf } from './client/facade/board.js';
+import type { Callboard } from './core/api/board.js';
+import { type Clock, systemClock } from './core/clock.js';
+import { type Limits, resolveLimits } from './core/limits.js';
+import { type Logger, silentLogger } from './core/log.js';
+import type { PtyPort } from './core/ports/processes.js';
+import type { Tool } from './core/tool.js';
+import type { ToolHost } from './core/tool-host.js';
+import { createLocalService } from './protocol/local-service.js';
+import type { Handlers } from './protocol/table.js';
+
+export interface CallboardOptions {
+  /** The whole set of tools. None by default. */
+  tools?: readonly Tool[];
+  /** Where mail and screenshots are kept. Defaults to `.callboard/`, made at first need. */
+  dataDir?: string;
+  /** If given, terminals and commands may start only inside these directories. */
+  roots?: string[];
+  limits?: Partial<Limits>;
+  /** A pino logger. Without one, nothing is logged. */
+  logger?: Logger;
+  clock?: Clock;
+  /** An XState inspector, which sees every actor of the board. */
+  inspect?: Inspector;
+}
+
+/** Stand-ins for the real adapters, for tests. */
+export interface Ports {
+  pty?: PtyPort;
+}
+
+export async function assemble(options: CallboardOptions, ports: Ports): Promise<Callboard> {
+  const limits = resolveLimits(options.limits);
+  const { logger = silentLogger, clock = systemClock } = options;
+  const stage = new Stage({ limits, logger, clock }, options.inspect);
+  const toolbox = new Toolbox(options.tools ?? []);
+  const roots = await Roots.resolve(options.roots);
+  const dataDir = new DataDir(options.dataDir ?? '.callboard');
+  const environment = new Environment(logger, limits.envLookupMs);
+  const commands = createCommandRunner(roots, environment, limits);
+
+  const terminals = new TerminalRegistry(stage, ports.pty ?? createPtyPort(roots, environment));
+  const toolHost: ToolHost = { limits, runCommand: commands.run };
+  const calls = new CallRegistry(stage, toolbox, toolHost, () => board);
+
+  const handlers: Handlers = {
+    'board.watch': () => stage.watch(),
+    'terminals.supported': () => terminals.supported(),
+    'terminals.open': (params) => terminals.open(params),
+    'terminals.list': () => terminals.list(),
+    'terminals.get': ({ id }) => terminals.find(id)?.info(),
+    'terminals.write': ({ id, data }) => terminals.require(id).write(data),
+    'terminals.close': ({ id }) => terminals.require(id).close(),
+    'terminals.attach': ({ id, ...params }) => terminals.require(id).attach(params),
+    'tools.list': () => toolbox.list(),
+    'calls.start': (params) => calls.start(params),
+    'calls.attach': ({ id, since }) => calls.attach(id, since),
+    'calls.list': () => calls.list(),
+    'calls.get': ({ id }) => calls.get(id),
+    'calls.cancel': ({ id, reason }) => calls.cancel(id, reason),
+    'calls.publish': ({ id, artifact }) => calls.publish(id, artifact),
+    'calls.watch': () => calls.watch(),
+  };
+
+  let closed = false;
+  let closing: Promise<void> | undefined;
+
+  async function shutDown(): Promise<void> {
+    // Tools may use the board while they wind down, so it stays open until their results are out.
+    await calls.close();
+    closed = true;
+    await Promise.all([terminals.close(), commands.close()]);
+    await dataDir.close();
+    stage.close();
+  }
+
+  const board = boardOf(
+    createLocalService(handlers, logger, () => closed),
+    {
+      limits,
+      logger,
+      clock,
+      observe: (label) => stage.observe(label) as (event: unknown) => void,
+      claimDataDir: () => dataDir.claim(),
+      keepSecret: (value) => environment.keepSecret(value),
+    },
+    () => (closing ??= shutDown()),
+  );
+  return board;
+}
+
+/** A host in this process. It starts nothing until something is needed. */
+export function createCallboard(options: CallboardOptions = {}): Promise<Callboard> {
+  return assemble(options, {});
+}

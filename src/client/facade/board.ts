@@ -1,0 +1,39 @@
+// Builds the `Callboard` interface on a service. Every transport shares it, so all behave alike.
+import type { Callboard } from '../../core/api/board.js';
+import { invalid } from '../../core/errors.js';
+import type { AnyService } from '../../protocol/method.js';
+import type { Service } from '../../protocol/table.js';
+import { callsOf, toolsOf } from './calls.js';
+import { subscribe } from './iterate.js';
+import { mailOf } from './mail.js';
+import { shotsOf } from './shots.js';
+import { terminalsOf } from './terminals.js';
+import type { Backstage } from '../../core/backstage.js';
+
+const BEHIND = Symbol.for('callboard.behind');
+
+/** What a server, or the command, needs of a board beyond its public interface. */
+export interface Behind extends Backstage {
+  service: AnyService & Service;
+}
+
+export function boardOf(anyService: AnyService, backstage: Backstage, close: () => Promise<void>): Callboard {
+  const service = anyService as AnyService & Service;
+  const board: Callboard = {
+    terminals: terminalsOf(service),
+    calls: callsOf(service),
+    tools: toolsOf(service),
+    shots: shotsOf(service),
+    mail: mailOf(service),
+    watch: (options) => subscribe(service.open('board.watch', {}), options?.signal),
+    close,
+    [Symbol.asyncDispose]: close,
+  };
+  return Object.defineProperty(board, BEHIND, { value: { ...backstage, service } satisfies Behind });
+}
+
+export function behind(board: Callboard): Behind {
+  const found = (board as { [BEHIND]?: Behind } | undefined)?.[BEHIND];
+  if (!found) throw invalid('Expected a board. Pass the awaited result of createCallboard() or connect().');
+  return found;
+}

@@ -1,0 +1,45 @@
+// `board.calls` and `board.tools`, on top of a service.
+import type { CallOptions, Calls, Tools } from '../../core/api/calls.js';
+import { ignorable, onAbort } from '../../core/async.js';
+import { messageOf } from '../../core/errors.js';
+import { newId } from '../../core/id.js';
+import type { Service } from '../../protocol/table.js';
+import { Call } from './call-handle.js';
+import { subscribe } from './iterate.js';
+
+export function callsOf(service: Service): Calls {
+  /** Unfinished handles, so that a cancel by id seals this end too. */
+  const live = new Map<string, Set<Call>>();
+
+  function track(call: Call, signal?: AbortSignal): Call {
+    const peers = live.get(call.id) ?? new Set();
+    live.set(call.id, peers.add(call));
+    const forget = onAbort(signal, () => void call.cancel(messageOf(signal?.reason)));
+    void call.result.then(() => {
+      forget();
+      peers.delete(call);
+      if (peers.size === 0) live.delete(call.id);
+    });
+    return call;
+  }
+
+  return {
+    start(options) {
+      const { signal, id = newId('call'), ...rest } = options ?? ({} as CallOptions);
+      return track(new Call(id, rest.tool ?? '', service.open('calls.start', { ...rest, id })), signal);
+    },
+    attach: (id, options) => track(new Call(id, '', service.open('calls.attach', { ...options, id }))),
+    list: () => service.request('calls.list', {}),
+    get: (id) => service.request('calls.get', { id }),
+    cancel(id, reason) {
+      for (const call of live.get(id) ?? []) call.seal();
+      return ignorable(service.request('calls.cancel', { id, reason }));
+    },
+    publish: (id, artifact) => service.request('calls.publish', { id, artifact }),
+    watch: (options) => subscribe(service.open('calls.watch', {}), options?.signal),
+  };
+}
+
+export function toolsOf(service: Service): Tools {
+  return { list: () => service.request('tools.list', {}) };
+}

@@ -1,0 +1,34 @@
+// The one interface, whether the host is in this process or across a link.
+import type { Calls, Tools } from './calls.js';
+import type { Mail } from './mail.js';
+import type { Shots } from './shots.js';
+import type { Terminals } from './terminals.js';
+
+export interface StateChange {
+  kind: 'terminal' | 'call' | 'conversation';
+  id: string;
+  /** A top-level state of the actor's chart. */
+  state: string;
+}
+
+export interface Warning {
+  kind: 'warning';
+  /** The terminal, call, conversation or session that it is about. */
+  id: string;
+  code: string;
+  message: string;
+}
+
+export type BoardEvent = StateChange | Warning;
+
+export interface Callboard extends AsyncDisposable {
+  readonly terminals: Terminals;
+  readonly calls: Calls;
+  readonly tools: Tools;
+  readonly shots: Shots;
+  readonly mail: Mail;
+  /** The present state of each live actor, then every change and warning. */
+  watch(options?: { signal?: AbortSignal }): Promise<AsyncIterableIterator<BoardEvent>>;
+  /** In process, ends everything that the board started. Across a link, ends that link only. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,84 @@
+// The public face of tool calls.
+import type { ErrorInfo } from '../errors.js';
+
+export interface CallOptions {
+  tool: string;
+  /** JSON. Defaults to `{}`. */
+  input?: unknown;
+  /** Starting a known id again joins that call. Defaults to a new id. */
+  id?: string;
+  session?: string;
+  agent?: string;
+  timeoutMs?: number;
+  /** Aborting it cancels the call. */
+  signal?: AbortSignal;
+}
+
+export interface CallResult {
+  callId: string;
+  tool: string;
+  status: 'ok' | 'error' | 'cancelled' | 'timeout';
+  /** What the tool returned, when `status` is `ok`. */
+  output?: unknown;
+  /** Present unless `status` is `ok`. */
+  error?: ErrorInfo;
+  /** False if the tool may still be running. */
+  stopped: boolean;
+  durationMs: number;
+}
+
+export type CallEmission =
+  | { type: 'artifact'; callId: string; seq: number; artifact: unknown }
+  | { type: 'progress'; callId: string; seq: number; text: string };
+
+export type CallEvent = CallEmission | { type: 'result'; callId: string; seq: number; result: CallResult };
+
+export interface CallInfo {
+  id: string;
+  tool: string;
+  /** `''` if none was given. */
+  session: string;
+  state: 'running' | 'sealed' | 'terminal';
+  /** Present once the state is `terminal`, for as long as results are kept. */
+  result?: CallResult;
+  /** How many artifacts and progress notes were dropped at the source after the seal. */
+  late: { afterResult: number; afterCancel: number };
+}
+
+export interface CallHandle {
+  readonly id: string;
+  /** Never rejects, and does not wait for `events()` to be read. */
+  readonly result: Promise<CallResult>;
+  /** Events that were in flight when this end cancelled, and so were not passed on. */
+  readonly dropped: number;
+  /** Called in the tick of `start`, it sees everything. The result is always its last event. */
+  events(): AsyncIterableIterator<CallEvent>;
+  /** Seals this end at once. Never rejects. */
+  cancel(reason?: string): Promise<void>;
+}
+
+export interface Calls {
+  /** A handle, at once. A refusal is its result. */
+  start(options: CallOptions): CallHandle;
+  /** A handle on a known call. `since` is the last `seq` seen; without it, events start from now. */
+  attach(id: string, options?: { since?: number }): CallHandle;
+  /** Running calls, and ended ones whose tombstones remain. */
+  list(): Promise<CallInfo[]>;
+  get(id: string): Promise<CallInfo | undefined>;
+  cancel(id: string, reason?: string): Promise<void>;
+  /** Emits for work that knows only an id. Only ids known to be sealed are dropped. */
+  publish(callId: string, artifact: unknown): Promise<'forwarded' | 'dropped'>;
+  /** Resolves once subscribed. Ends when `signal` aborts or the board closes. */
+  watch(options?: { signal?: AbortSignal }): Promise<AsyncIterableIterator<CallEvent>>;
+}
+
+export interface ToolInfo {
+  name: string;
+  description: string;
+  /** JSON Schema, draft 2020-12. */
+  inputSchema: Record<string, unknown>;
+}
+
+export interface Tools {
+  list(): Promise<ToolInfo[]>;
+}

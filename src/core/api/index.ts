@@ -1,0 +1,8 @@
+// Every public type that both the host and a client speak of.
+export type { ErrorCode, ErrorInfo } from '../errors.js';
+export type { Limits } from '../limits.js';
+export type * from './board.js';
+export type * from './calls.js';
+export type * from './mail.js';
+export type * from './shots.js';
+export type * from './terminals.js';

@@ -1,0 +1,85 @@
+// The one error type, and the codes that it carries on every transport.
+
+export const ERROR_CODES = {
+  INVALID_INPUT: 'An argument is wrong. The message names it.',
+  NOT_SUPPORTED: 'This host, or this terminal, cannot do that.',
+  CLOSED: 'The board has been closed.',
+  CANCELLED: 'A cancel or an abort signal ended the work.',
+  TIMEOUT: 'The deadline passed.',
+  CONFLICT: 'The id, key or name is already in use with other content.',
+  OVERFLOW: 'A queue or a count reached its limit.',
+  LAGGED: 'The reader fell too far behind and missed something.',
+  INTERNAL: 'A fault in the host. Its log has the details.',
+  DATA_DIR_LOCKED: 'Another board owns the data directory.',
+  STORE_FAILED: 'Stored data could not be read or written.',
+  NO_TERMINAL: 'No terminal has that id.',
+  TERMINAL_EXITED: "The terminal's program has ended.",
+  READ_ONLY: 'A read-only view tried to type.',
+  TOO_MANY_TERMINALS: 'The limit on live terminals is reached.',
+  TOO_MANY_VIEWERS: 'The terminal has all the viewers it may have.',
+  NO_TOOL: 'The host has no tool of that name.',
+  NO_CALL: 'No call has that id, or its tombstone has gone.',
+  TOO_MANY_CALLS: 'The limit on running calls is reached.',
+  TOOL_FAILED: 'The tool threw.',
+  INVALID_OUTPUT: 'The tool emitted or returned something too large, or not JSON.',
+  EVENTS_LOST: 'The events after `since` are no longer held.',
+  RESULT_GONE: 'The call has ended, and its result is no longer held.',
+  NO_BROWSER: 'No browser could be found or started.',
+  NO_RECIPIENT: 'No participant has that name.',
+  NO_CONVERSATION: 'No conversation has that alias.',
+  NO_MESSAGE: 'No message has that id.',
+  CONVERSATION_CLOSED: 'The conversation takes no more mail.',
+  UNREACHABLE: 'Nothing answered at that address.',
+  UNAUTHORIZED: 'The token, the Origin or the Host was refused.',
+  WRONG_PATH: 'Something answered, but not a Callboard link at that path.',
+  TLS_FAILED: 'The TLS handshake or the certificate check failed.',
+  VERSION_MISMATCH: 'The two ends share no protocol version.',
+  PROTOCOL_ERROR: 'The other end sent a malformed or oversized frame.',
+  DISCONNECTED: 'The link was lost or closed before the answer came.',
+} as const;
+
+/** Later releases, and your own tools, may add codes. */
+export type ErrorCode = keyof typeof ERROR_CODES | (string & {});
+
+export interface ErrorInfo {
+  code: ErrorCode;
+  message: string;
+}
+
+/** A refusal. Branch on `code`; show `message`, which names the cause and the remedy. */
+export class CallboardError extends Error {
+  override readonly name = 'CallboardError';
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+export const invalid = (message: string) => new CallboardError('INVALID_INPUT', message);
+
+export const boardClosed = () => new CallboardError('CLOSED', 'The board is closed. Create a new one.');
+
+export const aborted = () => new CallboardError('CANCELLED', 'The wait was ended by its abort signal.');
+
+export function messageOf(thrown: unknown): string {
+  try {
+    return String((thrown as Partial<Error> | undefined)?.message ?? thrown);
+  } catch {
+    return 'a value that cannot be printed was thrown';
+  }
+}
+
+/** Refusals pass through; anything else gets `code`. */
+export function asRefusal(thrown: unknown, code: ErrorCode = 'INTERNAL'): CallboardError {
+  if (thrown instanceof CallboardError) return thrown;
+  return new CallboardError(code, messageOf(thrown), { cause: thrown });
+}
+
+export const infoOf = ({ code, message }: ErrorInfo): ErrorInfo => ({ code, message });
+
+export const errorFrom = ({ code, message }: ErrorInfo) => new CallboardError(code, message);
+
+/** Users' text for a message: quoted, so that it cannot pose as the message, and short. */
+export const quote = (text: string) => JSON.stringify(text.length > 200 ? `${text.slice(0, 200)}…` : text);

@@ -1,0 +1,29 @@
+// Suggests what a mistyped name was meant to be.
+import { quote } from './errors.js';
+
+function editDistance(a: string, b: string): number {
+  let row = Array.from({ length: b.length + 1 }, (_, j) => j);
+  for (let i = 0; i < a.length; i++) {
+    const next = [i + 1];
+    for (let j = 0; j < b.length; j++) {
+      const swap = (row[j] as number) + (a[i] === b[j] ? 0 : 1);
+      next.push(Math.min(swap, (row[j + 1] as number) + 1, (next[j] as number) + 1));
+    }
+    row = next;
+  }
+  return row[b.length] as number;
+}
+
+/** A sentence to append to an error, with its leading space; or nothing, when no name is near. */
+export function didYouMean(typed: string, names: Iterable<string>): string {
+  const wanted = typed.toLowerCase().slice(0, 128);
+  const near = [...names]
+    .map((name) => ({ name, distance: editDistance(wanted, name.toLowerCase()) }))
+    .filter(
+      ({ name, distance }) =>
+        distance <= Math.max(2, wanted.length / 3) || (wanted.length > 2 && name.toLowerCase().includes(wanted)),
+    )
+    .sort((a, b) => a.distance - b.distance)
+    .slice(0, 3);
+  return near.length ? ` Did you mean ${near.map(({ name }) => quote(name)).join(' or ')}?` : '';
+}

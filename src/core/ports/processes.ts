@@ -1,0 +1,69 @@
+// What terminals and tools need from the operating system's processes.
+import type { TerminalSize } from '../api/terminals.js';
+
+/** A process that the board started, with everything in its session and their descendants. */
+export interface ProcessTree {
+  /** Sends HUP, TERM and CONT. */
+  terminate(): Promise<void>;
+  kill(): Promise<void>;
+  /** Resolves when no member is left. */
+  gone(): Promise<void>;
+}
+
+/** A program, checked and ready to start. */
+export interface Launch {
+  file: string;
+  args: string[];
+  cwd: string;
+  env: Record<string, string>;
+}
+
+export interface PtyListener {
+  /** `bytes` is valid only during the call. */
+  data(bytes: Uint8Array): void;
+  /** The program can take input again after a short `write`. */
+  writable(): void;
+  /** Comes after the last `data`. A death by signal n is 128 + n. */
+  exit(exitCode: number): void;
+}
+
+/** Every method is harmless after the exit. */
+export interface Pty {
+  readonly pid: number;
+  readonly tree: ProcessTree;
+  /** Returns how many bytes were taken. */
+  write(bytes: Uint8Array): number;
+  resize(size: TerminalSize): void;
+  pause(): void;
+  resume(): void;
+  foreground(): Promise<boolean>;
+}
+
+export interface LaunchRequest {
+  cwd?: string;
+  shell?: string;
+  args?: string[];
+  env?: Record<string, string | undefined>;
+  forwardEnv?: string[];
+}
+
+export interface PtyPort {
+  supported(): boolean;
+  /** Applies the defaults, and refuses a missing shell or cwd, or a cwd outside the roots. */
+  prepare(request: LaunchRequest): Promise<Launch>;
+  spawn(launch: Launch, size: TerminalSize, listener: PtyListener): Pty;
+}
+
+export interface CommandRequest {
+  command: string;
+  cwd?: string;
+  /** Added to the host's environment. */
+  env?: Record<string, string>;
+  /** Aborting it ends the whole process tree. */
+  signal: AbortSignal;
+  /** Awaited, which is the backpressure. */
+  onOutput(stream: 'stdout' | 'stderr', text: string): Promise<unknown>;
+}
+
+/** Runs a shell command without a terminal, and resolves to its exit code. */
+export type RunCommand = (request: CommandRequest) => Promise<number>;

@@ -1,0 +1,98 @@
+// The service of a host in this process: checks each call against the table and hands it to its handler.
+import { ignorable, noop } from '../core/async.js';
+import { aborted, asRefusal, boardClosed, CallboardError, invalid, quote } from '../core/errors.js';
+import type { Logger } from '../core/log.js';
+import type { Source } from '../core/source.js';
+import { describeIssues } from '../core/tool.js';
+import type { AnyService, AnyStream, Request, StreamMethod } from './method.js';
+import { type Handlers, REQUESTS, rowOf, STREAMS } from './table.js';
+
+type AnyHandler = (params: unknown, signal?: AbortSignal) => unknown;
+type AnySource = Source<unknown, unknown, unknown, Record<string, AnyHandler>>;
+
+function checked(name: string, row: Request | StreamMethod | undefined, params: unknown): unknown {
+  if (!row) throw new CallboardError('NOT_SUPPORTED', `This host has no method ${quote(name)}. Upgrade it.`);
+  const parsed = row.params.safeParse(params ?? {});
+  if (!parsed.success) throw invalid(`Invalid arguments for ${name}. ${describeIssues(parsed.error.issues)}.`);
+  return parsed.data;
+}
+
+class LocalStream implements AnyStream {
+  readonly #method: string;
+  readonly #refuse: (thrown: unknown) => never;
+  /** Not a promise when it need not be, so that a start and its cancel take effect in one tick. */
+  #source: AnySource | Promise<AnySource>;
+
+  constructor(method: string, open: () => AnySource | Promise<AnySource>, refuse: (thrown: unknown) => never) {
+    this.#method = method;
+    this.#refuse = refuse;
+    try {
+      this.#source = open();
+    } catch (thrown) {
+      this.#source = Promise.reject(thrown);
+    }
+    if (this.#source instanceof Promise) this.#source = ignorable(this.#source.catch(refuse));
+  }
+
+  get opened(): Promise<unknown> {
+    return ignorable(this.#use((source) => source.head));
+  }
+
+  get ended(): Promise<unknown> {
+    return ignorable(this.#use((source) => source.ended ?? new Promise(noop)));
+  }
+
+  next() {
+    return this.#use((source) => source.next());
+  }
+
+  send(control: string, params: unknown): Promise<unknown> {
+    const row = rowOf(rowOf<StreamMethod>(STREAMS, this.#method)?.controls, control);
+    return this.#use((source) => {
+      const parsed = checked(control, row, params);
+      return source.controls?.[control]?.(parsed);
+    });
+  }
+
+  setAway(away: boolean): void {
+    this.#use((source) => source.setAway?.(away)).catch(noop);
+  }
+
+  close(): Promise<void> {
+    return this.#use((source) => source.close()).catch(noop);
+  }
+
+  async #use<T>(action: (source: AnySource) => T | Promise<T>): Promise<T> {
+    try {
+      return await action(this.#source instanceof Promise ? await this.#source : this.#source);
+    } catch (thrown) {
+      this.#refuse(thrown);
+    }
+  }
+}
+
+export function createLocalService(handlers: Handlers, logger: Logger, isClosed: () => boolean): AnyService {
+  const refuse = (thrown: unknown): never => {
+    if (!(thrown instanceof CallboardError)) logger.error({ err: thrown }, 'a method failed');
+    throw asRefusal(thrown);
+  };
+  const handle = (method: string, row: Request | StreamMethod | undefined, params: unknown, signal?: AbortSignal) => {
+    if (isClosed()) throw boardClosed();
+    if (signal?.aborted) throw aborted();
+    const parsed = checked(method, row, params);
+    return (handlers[method as keyof Handlers] as AnyHandler)(parsed, signal);
+  };
+  return {
+    async request(method, params, signal) {
+      try {
+        return await handle(method, rowOf<Request>(REQUESTS, method), params, signal);
+      } catch (thrown) {
+        refuse(thrown);
+      }
+    },
+    open(method, params) {
+      const row = rowOf<StreamMethod>(STREAMS, method);
+      return new LocalStream(method, () => handle(method, row, params) as AnySource, refuse);
+    },
+  };
+}

@@ -1,0 +1,80 @@
+// The shape of a row in the table of methods, and the service that the table describes.
+import type { z } from 'zod';
+import type { Chunk, Source } from '../core/source.js';
+
+/** One question and its answer. The host checks `params`; `result` types the answer and documents it. */
+export interface Request {
+  about: string;
+  params: z.ZodType;
+  result?: z.ZodType;
+  /** `params` or `result` may hold bytes. */
+  bytes?: true;
+  /** It is safe to do twice and part of a stream's work, so it is sent again after a break. */
+  resend?: true;
+}
+
+export interface StreamMethod {
+  about: string;
+  params: z.ZodType;
+  /** Without one, the stream counts as open at once, and a refusal is its end. */
+  head?: z.ZodType;
+  item: z.ZodType;
+  end?: z.ZodType;
+  /** `head` may hold bytes. */
+  bytes?: true;
+  controls?: Record<string, Request>;
+}
+
+type Field<Row, Key extends string, Else> = Row extends Record<Key, z.ZodType> ? z.output<Row[Key]> : Else;
+
+export type ParamsIn<Row> = Row extends { params: z.ZodType } ? z.input<Row['params']> : never;
+export type ParamsOut<Row> = Field<Row, 'params', never>;
+export type ResultOf<Row> = Field<Row, 'result', void>;
+export type HeadOf<Row> = Field<Row, 'head', unknown>;
+export type ItemOf<Row> = Field<Row, 'item', never>;
+export type EndOf<Row> = Field<Row, 'end', never>;
+export type ControlsOf<Row> = Row extends { controls: infer Controls } ? Controls : object;
+
+type Awaitable<T> = T | Promise<T>;
+
+export type RequestHandler<Row> = (params: ParamsOut<Row>, signal?: AbortSignal) => Awaitable<ResultOf<Row>>;
+
+export type SourceOf<Row> = Source<
+  HeadOf<Row>,
+  ItemOf<Row>,
+  EndOf<Row>,
+  { [Name in keyof ControlsOf<Row>]: RequestHandler<ControlsOf<Row>[Name]> }
+>;
+
+export type StreamHandler<Row> = (params: ParamsOut<Row>) => Awaitable<SourceOf<Row>>;
+
+/** The calling side of a `Source`. Its promises reject with a `CallboardError`, and may be ignored. */
+export interface Stream<Row> {
+  readonly opened: Promise<HeadOf<Row>>;
+  /** Settles only for methods that have an `end`. */
+  readonly ended: Promise<EndOf<Row>>;
+  next(): Promise<Chunk<ItemOf<Row>> | undefined>;
+  send<Name extends keyof ControlsOf<Row> & string>(
+    control: Name,
+    params: ParamsIn<ControlsOf<Row>[Name]>,
+  ): Promise<ResultOf<ControlsOf<Row>[Name]>>;
+  setAway(away: boolean): void;
+  /** Resolves when the host has let go, or cannot be reached. Never rejects. */
+  close(): Promise<void>;
+}
+
+/** A stream as plumbing sees it. */
+export interface AnyStream {
+  readonly opened: Promise<unknown>;
+  readonly ended: Promise<unknown>;
+  next(): Promise<Chunk<unknown> | undefined>;
+  send(control: string, params: unknown): Promise<unknown>;
+  setAway(away: boolean): void;
+  close(): Promise<void>;
+}
+
+/** A host as plumbing sees it, in this process or at the far end of a link. */
+export interface AnyService {
+  request(method: string, params: unknown, signal?: AbortSignal): Promise<unknown>;
+  open(method: string, params: unknown): AnyStream;
+}

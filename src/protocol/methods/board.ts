@@ -1,0 +1,17 @@
+// The rows for the board as a whole.
+import { z } from 'zod';
+import type { BoardEvent } from '../../core/api/board.js';
+import type { StreamMethod } from '../method.js';
+import { none } from './common.js';
+
+export const boardStreams = {
+  'board.watch': {
+    about: 'The state of each live actor, then every change and warning.',
+    params: none,
+    head: z.null(),
+    item: z.union([
+      z.object({ kind: z.enum(['terminal', 'call', 'conversation']), id: z.string(), state: z.string() }),
+      z.object({ kind: z.literal('warning'), id: z.string(), code: z.string(), message: z.string() }),
+    ]) satisfies z.ZodType<BoardEvent>,
+  },
+} satisfies Record<string, StreamMethod>;

@@ -1,0 +1,37 @@
+// Every method of a host. The client, the server, their types and the protocol page derive from here.
+import type { ParamsIn, RequestHandler, ResultOf, Stream, StreamHandler } from './method.js';
+import { boardStreams } from './methods/board.js';
+import { callRequests, callStreams } from './methods/calls.js';
+import { mailRequests, mailStreams } from './methods/mail.js';
+import { shotRequests } from './methods/shots.js';
+import { terminalRequests, terminalStreams } from './methods/terminals.js';
+
+export const REQUESTS = { ...terminalRequests, ...callRequests, ...shotRequests, ...mailRequests };
+export const STREAMS = { ...boardStreams, ...terminalStreams, ...callStreams, ...mailStreams };
+
+type Requests = typeof REQUESTS;
+type Streams = typeof STREAMS;
+
+export type StreamOf<Name extends keyof Streams> = Stream<Streams[Name]>;
+
+/** The typed view of an `AnyService`. */
+export interface Service {
+  request<Name extends keyof Requests>(
+    method: Name,
+    params: ParamsIn<Requests[Name]>,
+    signal?: AbortSignal,
+  ): Promise<ResultOf<Requests[Name]>>;
+  open<Name extends keyof Streams>(method: Name, params: ParamsIn<Streams[Name]>): StreamOf<Name>;
+}
+
+export type Handlers = { [Name in keyof Requests]: RequestHandler<Requests[Name]> } & {
+  [Name in keyof Streams]: StreamHandler<Streams[Name]>;
+};
+
+/** The handlers of the methods whose names start with `Area` and a dot. */
+export type HandlersOf<Area extends string> = Pick<Handlers, keyof Handlers & `${Area}.${string}`>;
+
+/** A row by a name from the wire, which may be anything. */
+export function rowOf<Row>(rows: Record<string, Row> | undefined, name: string): Row | undefined {
+  return rows && Object.hasOwn(rows, name) ? rows[name] : undefined;
+}
