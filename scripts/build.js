@@ -1,0 +1,4 @@
+// `npm run build`, and `prepare` for installs from git.
+import { build } from './setup.js';
+
+build();
