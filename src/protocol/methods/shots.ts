@@ -1,4 +1,43 @@
 // The rows for screenshots.
+import { z } from 'zod';
+import type { Provider, ShotReceipt } from '../../core/api/shots.js';
 import type { Request } from '../method.js';
+import { bytes, count, label, osText } from './common.js';
 
-export const shotRequests = {} satisfies Record<string, Request>;
+const session = label.trim().default('');
+const provider = z.enum([
+  'anthropic',
+  'openai-chat',
+  'openai-responses',
+  'gemini',
+  'mcp',
+]) satisfies z.ZodType<Provider>;
+
+export const shotRequests = {
+  'shots.put': {
+    about: "Copies an image, from a path on the host or from bytes, and queues it in a session's outbox.",
+    params: z
+      .object({ session, path: osText.optional(), bytes: bytes.optional(), origin: z.string().optional() })
+      .refine(
+        (shot) => (shot.path === undefined) !== (shot.bytes === undefined),
+        'give either { path } or { bytes }',
+      ),
+    result: z.object({
+      status: z.enum(['queued', 'outbox-full', 'no-session', 'disabled']),
+      path: z.string(),
+    }) satisfies z.ZodType<ShotReceipt>,
+    bytes: true,
+  },
+  'shots.pending': {
+    about: 'How many shots wait. Consumes nothing.',
+    params: z.object({ session }),
+    result: count,
+  },
+  'shots.drain': {
+    about:
+      "Takes a session's shots as a provider's content blocks. Base64 and data URLs arrive as ASCII bytes.",
+    params: z.object({ session, provider: provider.default('anthropic'), vision: z.boolean().default(true) }),
+    result: z.object({ blocks: z.array(z.record(z.string(), z.unknown())), dropped: count, expired: count }),
+    bytes: true,
+  },
+} satisfies Record<string, Request>;

@@ -1,0 +1,32 @@
+// What a model is told in words about a shot.
+import type { Copy, Tile } from '../../core/ports/images.js';
+import type { Shot } from './outboxes.js';
+
+/** The origin is quoted, since a page chooses its own URL. */
+function naming({ copy, origin }: Shot): string {
+  const size = `${copy.width}x${copy.height} ${copy.format.toUpperCase()}, ${copy.fileBytes} bytes`;
+  return `Screenshot ${JSON.stringify(copy.path)} (${size}${origin ? `, from ${JSON.stringify(origin)}` : ''})`;
+}
+
+export const withoutVision = (shot: Shot) => `${naming(shot)} is not attached: this request takes no images.`;
+
+export const unreadable = (shot: Shot) => `${naming(shot)} is not attached: it can no longer be read.`;
+
+function cuts({ width, height }: Copy, tiles: Tile[]): string[] {
+  const last = (tiles.at(-1) as Tile).region;
+  const [order, edge, shown, whole] =
+    last.width < width
+      ? ['left to right', 'rightmost', last.left + last.width, width]
+      : ['top to bottom', 'bottom', last.top + last.height, height];
+  return [
+    ...(tiles.length > 1 ? [`It is cut into the ${tiles.length} overlapping tiles above, ${order}.`] : []),
+    ...(shown < whole ? [`The ${edge} ${whole - shown} of its ${whole} pixels are left out.`] : []),
+  ];
+}
+
+/** Nothing, when one image shows all of it. */
+export function caption(shot: Shot, tiles: Tile[]): string | undefined {
+  const notes = cuts(shot.copy, tiles);
+  if (shot.copy.frames > 1) notes.push(`Only the first of its ${shot.copy.frames} frames is shown.`);
+  return notes.length > 0 ? `${naming(shot)}. ${notes.join(' ')}` : undefined;
+}

@@ -1,0 +1,118 @@
+// Answers `put`, `pending` and `drain`: moves images between the disk, the outboxes and a provider's blocks.
+import type { Provider, ShotReceipt } from '../../core/api/shots.js';
+import { aborted, boardClosed, CallboardError, messageOf } from '../../core/errors.js';
+import { Lanes } from '../../core/lanes.js';
+import type { Block, BlockShapes, CopyStore, ImagePort, ImageSource } from '../../core/ports/images.js';
+import type { Stage } from '../stage.js';
+import { caption, unreadable, withoutVision } from './captions.js';
+import { Outboxes, type Shot } from './outboxes.js';
+
+/** An origin is a hint for a model, and a URL can be megabytes long. */
+const ORIGIN_CHARS = 500;
+
+export interface ShotDeskParts {
+  images: ImagePort;
+  copies: CopyStore;
+  shapes: Record<Provider, BlockShapes>;
+  /** With `false`, shots are saved and never queued. */
+  outbox: boolean;
+}
+
+type Put = { session: string; path?: string; bytes?: Uint8Array; origin?: string };
+type Drain = { session: string; provider: Provider; vision: boolean };
+
+export class ShotDesk {
+  readonly #stage: Stage;
+  readonly #parts: ShotDeskParts;
+  readonly #outboxes: Outboxes;
+  readonly #puts = new Lanes();
+  readonly #admitted = { jobs: 0, bytes: 0 };
+  #closed = false;
+
+  constructor(stage: Stage, parts: ShotDeskParts) {
+    this.#stage = stage;
+    this.#parts = parts;
+    this.#outboxes = new Outboxes(stage, (copy) => parts.copies.letGo(copy));
+  }
+
+  put({ session, path, bytes, origin = '' }: Put): Promise<ShotReceipt> {
+    const { images, copies, outbox } = this.#parts;
+    const source = (bytes ? { bytes } : { path }) as ImageSource;
+    const save = async (): Promise<ShotReceipt> => {
+      if (this.#closed) throw boardClosed();
+      const copy = await copies.add((stem) => images.copy(source, stem));
+      if (outbox && session) {
+        return { status: this.#outboxes.add(session, copy, origin.slice(0, ORIGIN_CHARS)), path: copy.path };
+      }
+      copies.letGo(copy);
+      return { status: outbox ? 'no-session' : 'disabled', path: copy.path };
+    };
+    return this.#admit(bytes?.length ?? 0, () => this.#puts.run(session, save));
+  }
+
+  pending(session: string): number {
+    return this.#outboxes.pending(session);
+  }
+
+  drain({ session, provider, vision }: Drain, signal?: AbortSignal) {
+    return this.#admit(0, async () => {
+      const { shots, dropped, expired, commit, release } = this.#outboxes.lease(session);
+      const shapes = this.#parts.shapes[provider];
+      const shareBytes = Math.floor(this.#stage.limits.drainBytes / shots.length);
+      const blocks: Block[] = [];
+      for (const shot of shots) {
+        if (vision) blocks.push(...(await this.#show(session, shot, shapes, shareBytes)));
+        else blocks.push(shapes.text(withoutVision(shot)));
+      }
+      if (this.#closed) throw boardClosed();
+      if (signal?.aborted) {
+        // The caller has gone, and will never see these.
+        release();
+        throw aborted();
+      }
+      commit();
+      return { blocks, dropped, expired };
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.#puts.idle();
+    await this.#parts.images.close();
+    this.#outboxes.close();
+  }
+
+  async #show(session: string, shot: Shot, shapes: BlockShapes, totalBytes: number): Promise<Block[]> {
+    const { modelImagePx: sidePx, modelImageBytes: tileBytes, shotTiles } = this.#stage.limits;
+    try {
+      const fitting = { sidePx, tiles: shotTiles, tileBytes, totalBytes, dataUrl: shapes.dataUrl };
+      const tiles = await this.#parts.images.fit(shot.copy.path, fitting);
+      const words = caption(shot, tiles);
+      return [...tiles.map(shapes.image), ...(words ? [shapes.text(words)] : [])];
+    } catch (thrown) {
+      if (this.#closed) throw boardClosed();
+      this.#stage.warn({ id: session, code: 'SHOT_UNREADABLE', message: messageOf(thrown) });
+      return [shapes.text(unreadable(shot))];
+    }
+  }
+
+  /** Refuses before anything is taken, so that a full pool costs no shot. A job runs one task at a time. */
+  async #admit<T>(bytes: number, job: () => Promise<T>): Promise<T> {
+    const { imageJobs, imageJobsBytes } = this.#stage.limits;
+    const admitted = this.#admitted;
+    if (admitted.jobs >= imageJobs || (admitted.jobs > 0 && admitted.bytes + bytes > imageJobsBytes)) {
+      throw new CallboardError(
+        'OVERFLOW',
+        'Too many images are being worked on (limits.imageJobs, limits.imageJobsBytes). Await earlier puts and drains.',
+      );
+    }
+    admitted.jobs++;
+    admitted.bytes += bytes;
+    try {
+      return await job();
+    } finally {
+      admitted.jobs--;
+      admitted.bytes -= bytes;
+    }
+  }
+}

@@ -1,0 +1,123 @@
+// Every session's outbox: applies the cap and the expiry, and reports what they cost.
+import { type Clock, inBackground } from '../../core/clock.js';
+import { CallboardError, quote } from '../../core/errors.js';
+import { type Batch, Outbox } from '../../core/outbox.js';
+import type { Copy } from '../../core/ports/images.js';
+import type { Stage } from '../stage.js';
+
+export interface Shot {
+  copy: Copy;
+  origin: string;
+  expiresAt: number;
+}
+
+/** Shots that nobody else can see until `commit` consumes them or `release` offers them again. */
+export interface Lease extends Batch<Shot> {
+  commit(): void;
+  release(): void;
+}
+
+interface Entry {
+  outbox: Outbox<Shot>;
+  timer?: unknown;
+}
+
+export class Outboxes {
+  readonly #stage: Stage;
+  readonly #clock: Clock;
+  readonly #letGo: (copy: Copy) => void;
+  readonly #entries = new Map<string, Entry>();
+  /** Sessions that hold only counts, oldest first. They make way for new ones. */
+  readonly #spent = new Set<string>();
+
+  constructor(stage: Stage, letGo: (copy: Copy) => void) {
+    this.#stage = stage;
+    this.#clock = inBackground(stage.clock);
+    this.#letGo = letGo;
+  }
+
+  add(session: string, copy: Copy, origin: string): 'queued' | 'outbox-full' {
+    const { outboxes, shotMs } = this.#stage.limits;
+    if (!this.#entries.has(session) && this.#entries.size - this.#spent.size >= outboxes) {
+      this.#letGo(copy);
+      throw new CallboardError(
+        'OVERFLOW',
+        `${outboxes} sessions have shots waiting (limits.outboxes). Drain some, or raise the limit.`,
+      );
+    }
+    this.#open(session).add({ copy, origin, expiresAt: this.#clock.now() + shotMs });
+    return this.#settle(session) > 0 ? 'outbox-full' : 'queued';
+  }
+
+  pending(session: string): number {
+    this.#settle(session);
+    return this.#entries.get(session)?.outbox.pending ?? 0;
+  }
+
+  lease(session: string): Lease {
+    this.#settle(session);
+    const batch = (this.#entries.get(session)?.outbox ?? new Outbox<Shot>()).take();
+    this.#forget(session);
+    return {
+      ...batch,
+      commit: () => {
+        for (const { copy } of batch.shots) this.#letGo(copy);
+      },
+      release: () => {
+        this.#open(session).giveBack(batch);
+        this.#settle(session);
+      },
+    };
+  }
+
+  close(): void {
+    for (const session of this.#entries.keys()) this.#forget(session);
+  }
+
+  #open(session: string): Outbox<Shot> {
+    const known = this.#entries.get(session);
+    if (known) return known.outbox;
+    const [oldest] = this.#spent;
+    if (oldest !== undefined && this.#entries.size >= this.#stage.limits.outboxes) this.#forget(oldest);
+    const outbox = new Outbox<Shot>();
+    this.#entries.set(session, { outbox });
+    return outbox;
+  }
+
+  #forget(session: string): void {
+    const timer = this.#entries.get(session)?.timer;
+    if (timer !== undefined) this.#clock.clearTimeout(timer);
+    this.#entries.delete(session);
+    this.#spent.delete(session);
+  }
+
+  /** Applies the rules as of now, and sets the timer for the next expiry. Returns how many were dropped. */
+  #settle(session: string): number {
+    const entry = this.#entries.get(session);
+    if (!entry) return 0;
+    const { shotMs, shotsPerSession } = this.#stage.limits;
+    const now = this.#clock.now();
+    const expired = entry.outbox.expire(now);
+    const dropped = entry.outbox.trim(shotsPerSession);
+    this.#report(session, expired, 'SHOT_EXPIRED', `was not drained within ${shotMs} ms`);
+    this.#report(session, dropped, 'SHOT_DROPPED', `made way: at most ${shotsPerSession} wait per session`);
+
+    if (entry.timer !== undefined) this.#clock.clearTimeout(entry.timer);
+    const next = entry.outbox.nextExpiry;
+    if (next === undefined) {
+      entry.timer = undefined;
+      this.#spent.add(session);
+    } else {
+      entry.timer = this.#clock.setTimeout(() => this.#settle(session), Math.min(next - now, shotMs));
+      this.#spent.delete(session);
+    }
+    return dropped.length;
+  }
+
+  #report(session: string, shots: Shot[], code: string, fate: string): void {
+    for (const { copy } of shots) {
+      this.#letGo(copy);
+      this.#stage.warn({ id: session, code, message: `The shot ${quote(copy.path)} ${fate}.` });
+    }
+  }
+}

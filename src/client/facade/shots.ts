@@ -1,0 +1,27 @@
+// `board.shots`, on top of a service.
+import type { Drained, DrainOptions, Provider, Shots } from '../../core/api/shots.js';
+import type { Service } from '../../protocol/table.js';
+
+const decoder = new TextDecoder();
+
+/** The host passes base64 as bytes, so that only the end that wants the text pays for making it. */
+function withText(value: unknown): unknown {
+  if (value instanceof Uint8Array) return decoder.decode(value);
+  if (Array.isArray(value)) return value.map(withText);
+  if (typeof value !== 'object' || value === null) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, withText(child)]));
+}
+
+export function shotsOf(service: Service): Shots {
+  return {
+    async put(session, shot) {
+      const { path, bytes, origin } = (shot ?? {}) as { path?: string; bytes?: Uint8Array; origin?: string };
+      // Copied in the caller's tick, so that it may reuse its buffer at once on any transport.
+      const own = bytes instanceof Uint8Array ? new Uint8Array(bytes) : bytes;
+      return service.request('shots.put', { session: session ?? undefined, path, bytes: own, origin });
+    },
+    pending: (session) => service.request('shots.pending', { session }),
+    drain: async <P extends Provider>(session: string, options?: DrainOptions<P>) =>
+      withText(await service.request('shots.drain', { ...options, session })) as Drained<P>,
+  };
+}

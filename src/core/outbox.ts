@@ -1,0 +1,52 @@
+// The rules of one session's outbox: a cap, a lifetime, and a count of what each cost.
+
+export interface Batch<Shot> {
+  /** Oldest first. */
+  shots: Shot[];
+  dropped: number;
+  expired: number;
+}
+
+export class Outbox<Shot extends { expiresAt: number }> {
+  #batch: Batch<Shot> = { shots: [], dropped: 0, expired: 0 };
+
+  get pending(): number {
+    return this.#batch.shots.length;
+  }
+
+  get nextExpiry(): number | undefined {
+    return this.#batch.shots[0]?.expiresAt;
+  }
+
+  add(shot: Shot): void {
+    this.#batch.shots.push(shot);
+  }
+
+  /** Removes, counts and returns the shots whose time is up. */
+  expire(now: number): Shot[] {
+    const gone = this.#batch.shots.filter((shot) => shot.expiresAt <= now);
+    this.#batch.shots = this.#batch.shots.filter((shot) => shot.expiresAt > now);
+    this.#batch.expired += gone.length;
+    return gone;
+  }
+
+  /** Removes, counts and returns the oldest shots beyond `cap`. */
+  trim(cap: number): Shot[] {
+    const gone = this.#batch.shots.splice(0, this.pending - cap);
+    this.#batch.dropped += gone.length;
+    return gone;
+  }
+
+  take(): Batch<Shot> {
+    const taken = this.#batch;
+    this.#batch = { shots: [], dropped: 0, expired: 0 };
+    return taken;
+  }
+
+  /** Undoes a `take` whose batch never arrived. */
+  giveBack({ shots, dropped, expired }: Batch<Shot>): void {
+    this.#batch.shots = [...shots, ...this.#batch.shots].sort((a, b) => a.expiresAt - b.expiresAt);
+    this.#batch.dropped += dropped;
+    this.#batch.expired += expired;
+  }
+}
