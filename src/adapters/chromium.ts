@@ -1,7 +1,7 @@
 // Finds, starts and ends the installed Chromium.
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtemp, readlink, rm, rmdir } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import type { Browser, ConnectOverCDPTransport } from 'playwright-core';
 import { abortable, noop } from '../core/async.js';
@@ -89,6 +89,13 @@ function pipeTransport(input: Writable, output: Readable): ConnectOverCDPTranspo
   return transport;
 }
 
+/** Chromium keeps a socket in a directory outside the profile, and leaves it there when it is signalled. */
+async function removeSocketDirectory(profile: string): Promise<void> {
+  const directory = dirname(await readlink(join(profile, 'SingletonSocket')));
+  for (const name of ['SingletonSocket', 'SingletonCookie']) await rm(join(directory, name), { force: true });
+  await rmdir(directory);
+}
+
 export interface Chromium {
   browser: Browser;
   /** Resolves when its processes and its profile are gone. */
@@ -137,6 +144,7 @@ export async function startChromium({
     transport.close();
     if (tree) await endTree(tree, limits.killGraceMs);
     child.stderr?.destroy();
+    await removeSocketDirectory(profile).catch(noop);
     await rm(profile, { recursive: true, force: true, maxRetries: 3 });
   }
   const end = () => (ending ??= endOnce());

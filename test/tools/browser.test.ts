@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, readlinkSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { deferred } from '../../src/core/async.js';
 import { browserTools } from '../../src/index.js';
@@ -57,7 +57,12 @@ it('says how to get a browser when it is missing or does not start', async () =>
 
 it('refuses other schemes, and a screenshot of nothing, without starting a browser', async () => {
   const { go, shoot } = await setUp({ executablePath: join(tempDir(), 'none') });
-  for (const url of ['javascript:void(0)', 'data:text/html,hi', 'about:blank', `view-source:file://${tempDir()}`]) {
+  for (const url of [
+    'javascript:void(0)',
+    'data:text/html,hi',
+    'about:blank',
+    `view-source:file://${tempDir()}`,
+  ]) {
     expect((await go(url)).error).toEqual(failure('INVALID_INPUT', 'http and https'));
   }
   expect((await go(`file://${tempDir()}`)).error).toEqual(failure('INVALID_INPUT', 'allowFile'));
@@ -181,8 +186,9 @@ describe.skipIf(!needs('chromium'))('with Chromium', () => {
     const { pid, profile } = started();
     expect([masters(process.pid), masters(pid)]).toEqual([1, 0]);
     expect(processesUsing(profile)).toContain(String(pid));
+    const sockets = dirname(readlinkSync(join(profile, 'SingletonSocket')));
     await board.close();
-    expect([processesUsing(profile), existsSync(profile)]).toEqual([[], false]);
+    expect([processesUsing(profile), existsSync(profile), existsSync(sockets)]).toEqual([[], false, false]);
   });
 
   it('fails the call in flight when the browser dies, and starts another', async () => {
