@@ -1,23 +1,31 @@
 // Constructs a board: hands the adapters to the actors, and the actors to the service.
 import { CallRegistry } from './actors/calls/registry.js';
 import { Toolbox } from './actors/calls/toolbox.js';
+import { PostOffice } from './actors/mail/post-office.js';
+import { ShotDesk } from './actors/shots/desk.js';
 import { type Inspector, Stage } from './actors/stage.js';
 import { TerminalRegistry } from './actors/terminals/registry.js';
+import { Browser } from './adapters/browser.js';
 import { createCommandRunner } from './adapters/command.js';
 import { DataDir } from './adapters/data-dir.js';
 import { Environment } from './adapters/environment.js';
+import { createImagePool } from './adapters/image-pool.js';
 import { createPtyPort } from './adapters/pty.js';
 import { Roots } from './adapters/roots.js';
+import { ShotCopies } from './adapters/shot-copies.js';
+import { sqliteMail } from './adapters/sqlite-mail-store.js';
 import { boardOf } from './client/facade/board.js';
 import type { Callboard } from './core/api/board.js';
 import { type Clock, systemClock } from './core/clock.js';
 import { type Limits, resolveLimits } from './core/limits.js';
 import { type Logger, silentLogger } from './core/log.js';
+import type { OpenMailStore } from './core/ports/mail-store.js';
 import type { PtyPort } from './core/ports/processes.js';
 import type { Tool } from './core/tool.js';
 import type { ToolHost } from './core/tool-host.js';
 import { createLocalService } from './protocol/local-service.js';
 import type { Handlers } from './protocol/table.js';
+import { BLOCK_SHAPES } from './turns/blocks.js';
 
 export interface CallboardOptions {
   /** The whole set of tools. None by default. */
@@ -26,6 +34,8 @@ export interface CallboardOptions {
   dataDir?: string;
   /** If given, terminals and commands may start only inside these directories. */
   roots?: string[];
+  /** With `false`, screenshots are saved but never queued for a model. */
+  outbox?: boolean;
   limits?: Partial<Limits>;
   /** A pino logger. Without one, nothing is logged. */
   logger?: Logger;
@@ -37,6 +47,7 @@ export interface CallboardOptions {
 /** Stand-ins for the real adapters, for tests. */
 export interface Ports {
   pty?: PtyPort;
+  mail?: OpenMailStore;
 }
 
 export async function assemble(options: CallboardOptions, ports: Ports): Promise<Callboard> {
@@ -50,7 +61,15 @@ export async function assemble(options: CallboardOptions, ports: Ports): Promise
   const commands = createCommandRunner(roots, environment, limits);
 
   const terminals = new TerminalRegistry(stage, ports.pty ?? createPtyPort(roots, environment));
-  const toolHost: ToolHost = { limits, runCommand: commands.run };
+  const shots = new ShotDesk(stage, {
+    images: createImagePool(limits),
+    copies: new ShotCopies(() => dataDir.claim(), limits),
+    shapes: BLOCK_SHAPES,
+    outbox: options.outbox ?? true,
+  });
+  const browser = new Browser(roots, environment, limits);
+  const mail = new PostOffice(stage, ports.mail ?? sqliteMail(() => dataDir.claim()));
+  const toolHost: ToolHost = { limits, runCommand: commands.run, useTab: browser.useTab.bind(browser) };
   const calls = new CallRegistry(stage, toolbox, toolHost, () => board);
 
   const handlers: Handlers = {
@@ -70,6 +89,22 @@ export async function assemble(options: CallboardOptions, ports: Ports): Promise
     'calls.cancel': ({ id, reason }) => calls.cancel(id, reason),
     'calls.publish': ({ id, artifact }) => calls.publish(id, artifact),
     'calls.watch': () => calls.watch(),
+    'mail.register': (participant) => mail.register(participant),
+    'mail.participants': () => mail.participants(),
+    'mail.send': (params) => mail.send(params),
+    'mail.reply': ({ messageId, ...params }) => mail.reply(messageId, params),
+    'mail.receive': (inbox) => mail.receive(inbox),
+    'mail.ack': ({ id }) => mail.ack(id),
+    'mail.release': ({ id, lease }) => mail.release(id, lease),
+    'mail.wait': (inbox, signal) => mail.wait(inbox, signal),
+    'mail.pending': (params) => mail.pending(params),
+    'mail.thread': ({ alias, ...page }) => mail.thread(alias, page),
+    'mail.conversations': (page) => mail.conversations(page),
+    'mail.resume': ({ alias }) => mail.steer(alias, 'resume'),
+    'mail.close': ({ alias }) => mail.steer(alias, 'close'),
+    'shots.put': (params) => shots.put(params),
+    'shots.pending': ({ session }) => shots.pending(session),
+    'shots.drain': (params, signal) => shots.drain(params, signal),
   };
 
   let closed = false;
@@ -79,7 +114,7 @@ export async function assemble(options: CallboardOptions, ports: Ports): Promise
     // Tools may use the board while they wind down, so it stays open until their results are out.
     await calls.close();
     closed = true;
-    await Promise.all([terminals.close(), commands.close()]);
+    await Promise.all([terminals.close(), commands.close(), mail.close(), browser.close(), shots.close()]);
     await dataDir.close();
     stage.close();
   }

@@ -1,9 +1,12 @@
 // The entry point `callboard`. Whatever is exported here is kept for good.
 export { defaultEnvForward, resolveEnvForward } from './adapters/environment.js';
 export { type CallboardOptions, createCallboard } from './callboard.js';
+export { resolveToWorkspace } from './core/address.js';
 export type * from './core/api/index.js';
 export type { Clock } from './core/clock.js';
 export { CallboardError } from './core/errors.js';
+export type { BrowserOptions } from './core/ports/browser.js';
 export { defineTool, type Tool, type ToolContext } from './core/tool.js';
 export { type ServeOptions, type Server, serve } from './server/serve.js';
+export { browserTools } from './tools/browser.js';
 export { shellTools } from './tools/shell.js';

@@ -3,7 +3,7 @@
 export const ERROR_CODES = {
   INVALID_INPUT: 'An argument is wrong. The message names it.',
   NOT_SUPPORTED: 'This host, or this terminal, cannot do that.',
-  CLOSED: 'The board has been closed.',
+  CLOSED: 'The board, or the view, has been closed.',
   CANCELLED: 'A cancel or an abort signal ended the work.',
   TIMEOUT: 'The deadline passed.',
   CONFLICT: 'The id, key or name is already in use with other content.',
@@ -25,6 +25,8 @@ export const ERROR_CODES = {
   EVENTS_LOST: 'The events after `since` are no longer held.',
   RESULT_GONE: 'The call has ended, and its result is no longer held.',
   NO_BROWSER: 'No browser could be found or started.',
+  NO_PAGE: 'The session has no page open in the browser.',
+  PAGE_FAILED: 'The browser could not open the page, or lost it.',
   NO_RECIPIENT: 'No participant has that name.',
   NO_CONVERSATION: 'No conversation has that alias.',
   NO_MESSAGE: 'No message has that id.',
@@ -60,6 +62,8 @@ export class CallboardError extends Error {
 export const invalid = (message: string) => new CallboardError('INVALID_INPUT', message);
 
 export const boardClosed = () => new CallboardError('CLOSED', 'The board is closed. Create a new one.');
+
+export const streamEnded = () => new CallboardError('CLOSED', 'This view or stream has ended. Open a new one.');
 
 export const aborted = () => new CallboardError('CANCELLED', 'The wait was ended by its abort signal.');
 

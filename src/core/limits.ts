@@ -69,8 +69,70 @@ export const DEFAULT_LIMITS = {
   watchers: 256,
 
   // Screenshots
+  /** Shots that wait in one session. One more drops the oldest, which shows the stalest state. */
+  shotsPerSession: 4,
+  /** How long a shot waits. After that, what it shows has probably changed. */
+  shotMs: 10 * MINUTE,
+  /** Tiles of one very tall shot: each costs a model as much as a whole image. */
+  shotTiles: 4,
+  /** Sessions with an outbox. Those that hold only counts make way first. */
+  outboxes: 10_000,
+  /** One image as it is put. A thread holds all of it in memory. */
+  imageBytes: 64 * MiB,
+  /** Its pixels, since a small file can unpack to gigabytes. */
+  imagePixels: 200_000_000,
+  /** All the copies on disk. The oldest that is not pending goes first. */
+  shotCopiesBytes: 1024 * MiB,
+  /** Their number, since each is tracked in memory. */
+  shotCopies: 50_000,
+  /** The longest side of an image for a model. Every provider accepts it. */
+  modelImagePx: 1568,
+  /** One image for a model. It is 5 MB as base64, which every provider accepts. */
+  modelImageBytes: 3_750_000,
+  /** All the images of one drain. It is 16 MB as base64, under every provider's limit on a request. */
+  drainBytes: 12_000_000,
+  /** Puts and drains under way. More are refused with `OVERFLOW`. */
+  imageJobs: 1024,
+  /** The bytes that those puts hold in memory. */
+  imageJobsBytes: 512 * MiB,
+  /** Threads for image work, if there are as many cores. Each may hold a decoded image. */
+  imageThreads: 4,
+  /** An idle thread ends after this long, and frees its memory. */
+  imageThreadIdleMs: MINUTE,
+  /** One pass over an image, so that a hostile one cannot hold a thread. */
+  imageWorkMs: 30 * SECOND,
+
+  // Browser
+  /** Sessions with a browser context: each holds a renderer. The longest idle makes way. */
+  browserContexts: 32,
+  /** Time for the browser to start, a document to arrive or a picture to be taken. */
+  browserWaitMs: 30 * SECOND,
+  /** Time for a page's resources to load or an element to appear, which some never do. */
+  browserSettleMs: 5 * SECOND,
+  /** The longest side of a capture, since a page can be endless. */
+  browserCapturePx: 32_000,
 
   // Mail
+  /** One message's body, as UTF-8. Anything larger belongs in a file. */
+  mailBodyBytes: MiB,
+  /** Agent-to-agent messages that pass with no word from a human. The next is held, which ends a loop. */
+  agentMessagesInARow: 20,
+  /** Mail accepted and not yet on disk, from senders that do not wait. More is refused with `OVERFLOW`. */
+  mailQueueBytes: 256 * MiB,
+  /** Messages of one conversation in one append, which bounds the time that it holds the event loop. */
+  mailBatch: 256,
+  /** Messages or conversations in a page that names no `limit`. */
+  mailPage: 1000,
+  /** A page ends early at about this size, so that it fits in memory and on a link. */
+  mailPageBytes: 16 * MiB,
+  /** Open `receive`s and `wait`s: each is woken by its inbox's mail. */
+  mailWaiters: 65_536,
+  /** Unacknowledged messages with one receiver. It gets no more until it settles one. */
+  leasesPerReceiver: 1024,
+  /** Conversations with a running actor. The least recently written is let go, and rebuilt at need. */
+  liveConversations: 1024,
+  /** How long a conversation's actor runs on after its last event. */
+  conversationIdleMs: 5 * MINUTE,
 
   // Links
   /** How long a lost link's calls, views and leases are held for its return. */
