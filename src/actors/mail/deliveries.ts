@@ -1,0 +1,131 @@
+// Hands out mail under leases, and takes back what a holder leaves unacknowledged.
+import { nextTurn, onAbort } from '../../core/async.js';
+import { aborted, boardClosed } from '../../core/errors.js';
+import type { InboxFilter, Lease, MailStore } from '../../core/ports/mail-store.js';
+import type { Source } from '../../core/source.js';
+import type { Stage } from '../stage.js';
+import type { Doorbells } from './doorbells.js';
+
+/** Whoever has mail on lease. */
+export interface Holder {
+  /** The lease of each message, by its id. */
+  readonly leases: Map<string, string>;
+  onSettled?(id: string, how: 'acked' | 'released'): void;
+}
+
+export type Receiver = Source<null, Lease, never, { want(params: { total: number }): void }>;
+
+export class Deliveries {
+  readonly #stage: Stage;
+  readonly #store: MailStore;
+  readonly #bells: Doorbells;
+  readonly #holders = new Map<string, Holder>();
+
+  constructor(stage: Stage, store: MailStore, bells: Doorbells) {
+    this.#stage = stage;
+    this.#store = store;
+    this.#bells = bells;
+  }
+
+  /** Leases what is deliverable now, without waiting. The holder ends with `releaseAll`. */
+  async lease(holder: Holder, inbox: InboxFilter, limit: number, after?: string): Promise<Lease[]> {
+    const leases = await this.#store.claim(inbox, limit, after);
+    for (const { message, lease } of leases) {
+      holder.leases.set(message.id, lease);
+      this.#holders.set(message.id, holder);
+    }
+    return leases;
+  }
+
+  /** False if there is no such message. */
+  async ack(id: string): Promise<boolean> {
+    const known = await this.#store.ack(id);
+    this.#settle(id, 'acked');
+    return known;
+  }
+
+  async release(id: string, lease: string): Promise<void> {
+    if (this.#holders.get(id)?.leases.get(id) === lease) this.#settle(id, 'released');
+    await this.#store.release(id, lease);
+  }
+
+  releaseAll(holder: Holder): void {
+    for (const [id, lease] of holder.leases) {
+      this.release(id, lease).catch((err) =>
+        this.#stage.logger.error({ id, err }, 'a lease was not released'),
+      );
+    }
+  }
+
+  async wait(inbox: InboxFilter, signal: AbortSignal | undefined): Promise<void> {
+    const bell = this.#bells.add(inbox);
+    const forget = onAbort(signal, () => this.#bells.remove(bell));
+    try {
+      while (!bell.removed) {
+        if (await this.#store.hasDeliverable(inbox)) return;
+        await bell.wait();
+      }
+      throw signal?.aborted ? aborted() : boardClosed();
+    } finally {
+      forget();
+      this.#bells.remove(bell);
+    }
+  }
+
+  /** A link reads ahead of its caller, so a message is leased only once the caller has said it wants one. */
+  receive(inbox: InboxFilter): Receiver {
+    const bell = this.#bells.add(inbox);
+    let wanted = 0;
+    let given = 0;
+    let away = false;
+    /** Mail behind this goes first, so that a message released for ever holds up only its conversation. */
+    let lastReleased: string | undefined;
+    const holder: Holder = {
+      leases: new Map(),
+      onSettled(id, how) {
+        lastReleased = how === 'released' ? id : undefined;
+        bell.ring();
+      },
+    };
+
+    const next = async () => {
+      // Without this, a loop that only releases would never let I/O or a timer run.
+      await nextTurn();
+      while (!bell.removed) {
+        const room = Math.min(wanted - given, this.#stage.limits.leasesPerReceiver - holder.leases.size);
+        const leases = room > 0 && !away ? await this.lease(holder, inbox, 1, lastReleased) : [];
+        given += leases.length;
+        if (leases.length > 0 && !bell.removed) return leases;
+        await bell.wait();
+      }
+      this.releaseAll(holder);
+      return undefined;
+    };
+
+    return {
+      head: null,
+      next,
+      controls: {
+        want({ total }) {
+          wanted = Math.max(wanted, total);
+          bell.ring();
+        },
+      },
+      setAway(isAway) {
+        away = isAway;
+        bell.ring();
+      },
+      close: () => {
+        this.#bells.remove(bell);
+        this.releaseAll(holder);
+      },
+    };
+  }
+
+  #settle(id: string, how: 'acked' | 'released'): void {
+    const holder = this.#holders.get(id);
+    this.#holders.delete(id);
+    holder?.leases.delete(id);
+    holder?.onSettled?.(id, how);
+  }
+}

@@ -1,0 +1,90 @@
+// The running conversation actors: each mirrors a stored row, and is let go when idle or crowded out.
+import { type Actor, initialTransition, type SnapshotFrom, transition } from 'xstate';
+import { type Clock, inBackground } from '../../core/clock.js';
+import { quote } from '../../core/errors.js';
+import type { ConversationRow } from '../../core/ports/mail-store.js';
+import {
+  type ConversationEvent,
+  type ConversationInput,
+  conversationMachine,
+} from '../../machines/conversation.js';
+import type { Stage } from '../stage.js';
+
+type Machine = typeof conversationMachine;
+export type ConversationSnapshot = SnapshotFrom<Machine>;
+
+export class LiveConversations {
+  readonly #stage: Stage;
+  readonly #clock: Clock;
+  readonly #machine: Machine;
+  /** Least recently written first. */
+  readonly #live = new Map<string, { actor: Actor<Machine>; version: number }>();
+
+  constructor(stage: Stage) {
+    this.#stage = stage;
+    this.#clock = inBackground(stage.clock);
+    this.#machine = conversationMachine.provide({
+      actions: {
+        letGo: ({ context }) => this.#letGo(context.alias),
+        warnHeld: ({ context: { alias, streak } }) => {
+          const cause = `Conversation ${quote(alias)} is held after ${streak} messages in a row between agents`;
+          const message = `${cause} (limits.agentMessagesInARow). Write in it as a human, or resume it.`;
+          stage.warn({ id: alias, code: 'CONVERSATION_HELD', message });
+        },
+      },
+    });
+  }
+
+  /** The chart as it stands at `row`. An actor that another board's write has outdated is let go. */
+  snapshotAt(row: ConversationRow): ConversationSnapshot {
+    const live = this.#live.get(row.alias);
+    if (live?.version === row.version) return live.actor.getSnapshot();
+    this.#letGo(row.alias);
+    return initialTransition(this.#machine, this.#inputOf(row))[0];
+  }
+
+  /** What the chart would do, with no effect and nobody told. `undefined` if it refuses the event. */
+  trial(snapshot: ConversationSnapshot, event: ConversationEvent) {
+    if (!snapshot.can(event)) return undefined;
+    const [next, actions] = transition(this.#machine, snapshot, event);
+    return { next, orders: actions.map((action): string => action.type) };
+  }
+
+  /** Brings the actor through `events`, which the store has taken from `before` to `after`. */
+  advance(before: ConversationRow, events: ConversationEvent[], after: ConversationRow): void {
+    const { alias, version } = after;
+    const actor = this.#live.get(alias)?.actor ?? this.#cast(before, after.subject);
+    this.#live.delete(alias);
+    this.#live.set(alias, { actor, version });
+    for (const event of events) actor.send(event);
+    if (actor.getSnapshot().status !== 'active') this.#live.delete(alias);
+    if (this.#live.size > this.#stage.limits.liveConversations) {
+      this.#letGo(this.#live.keys().next().value as string);
+    }
+  }
+
+  close(): void {
+    for (const alias of this.#live.keys()) this.#letGo(alias);
+  }
+
+  #cast(row: ConversationRow, title: string): Actor<Machine> {
+    return this.#stage
+      .cast(this.#machine, {
+        label: { kind: 'conversation', id: row.alias, title, session: '' },
+        input: this.#inputOf(row),
+        clock: this.#clock,
+        onError: () => this.#live.delete(row.alias),
+      })
+      .start();
+  }
+
+  #inputOf({ alias, state, workspace, streak }: ConversationRow): ConversationInput {
+    const { agentMessagesInARow: streakLimit, conversationIdleMs: idleMs } = this.#stage.limits;
+    return { alias, stored: state, workspace, streak, streakLimit, idleMs };
+  }
+
+  #letGo(alias: string): void {
+    this.#live.get(alias)?.actor.stop();
+    this.#live.delete(alias);
+  }
+}

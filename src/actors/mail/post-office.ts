@@ -1,0 +1,278 @@
+// A board's mail: checks what callers ask, and passes it to the writer, the deliveries or the store.
+import { checkedAlias, checkedName, normalPath, parseAddress } from '../../core/address.js';
+import type {
+  Conversation,
+  Inbox,
+  Message,
+  Page,
+  Participant,
+  ReplyOptions,
+  SendOptions,
+  SendReceipt,
+} from '../../core/api/mail.js';
+import { Lazy, noop, Wakeup } from '../../core/async.js';
+import { boardClosed, CallboardError, invalid, quote } from '../../core/errors.js';
+import { exceeds } from '../../core/json.js';
+import { didYouMean } from '../../core/near.js';
+import type {
+  ConversationRow,
+  InboxFilter,
+  MailStore,
+  OpenMailStore,
+  PageQuery,
+} from '../../core/ports/mail-store.js';
+import type { Stage } from '../stage.js';
+import { Deliveries, type Receiver } from './deliveries.js';
+import { Doorbells } from './doorbells.js';
+import { type Letter, noConversation } from './letter.js';
+import { LiveConversations } from './live-conversations.js';
+import { Writer } from './writer.js';
+
+interface Desk {
+  store: MailStore;
+  writer: Writer;
+  deliveries: Deliveries;
+}
+
+/** About what a command occupies in memory besides its body. */
+const COMMAND_BYTES = 1024;
+
+const publicOf = ({ streak: _streak, version: _version, ...conversation }: ConversationRow): Conversation =>
+  conversation;
+
+const noMessage = (id: string) =>
+  new CallboardError(
+    'NO_MESSAGE',
+    `No message has the id ${quote(id)}. Use the id of a delivery or a receipt.`,
+  );
+
+async function findParticipant(store: MailStore, name: string, role: string): Promise<Participant> {
+  const found = await store.participant(checkedName(name));
+  if (found) return found;
+  const near = didYouMean(
+    name,
+    (await store.participants()).map((known) => known.name),
+  );
+  const message = `The ${role} ${quote(name)} is not registered.${near} A new name needs mail.register().`;
+  throw new CallboardError('NO_RECIPIENT', message);
+}
+
+async function findMessage(store: MailStore, id: string): Promise<Message> {
+  const row = await store.message(id);
+  if (!row) throw noMessage(id);
+  return row.message;
+}
+
+async function findConversation(store: MailStore, alias: string): Promise<ConversationRow> {
+  const row = await store.conversation(checkedAlias(alias));
+  if (!row) throw noConversation(alias);
+  return row;
+}
+
+/** The conversation need not exist yet, so that a receiver can be ready before its first message. */
+async function filterOf(store: MailStore, { name, conversation, workspace }: Inbox): Promise<InboxFilter> {
+  return {
+    name: (await findParticipant(store, name, 'recipient')).name,
+    conversation: conversation === undefined ? undefined : checkedAlias(conversation),
+    workspace: workspace === undefined ? undefined : normalPath(workspace),
+  };
+}
+
+export class PostOffice {
+  readonly #stage: Stage;
+  readonly #live: LiveConversations;
+  readonly #bells: Doorbells;
+  readonly #desk: Lazy<Desk>;
+  readonly #finished = new Wakeup();
+  #working = 0;
+  #queuedBytes = 0;
+  /** Settles when the latest command has joined its conversation's queue, or been refused. */
+  #lastInLine: Promise<unknown> = Promise.resolve();
+  #closed = false;
+
+  constructor(stage: Stage, openStore: OpenMailStore) {
+    this.#stage = stage;
+    this.#live = new LiveConversations(stage);
+    this.#bells = new Doorbells(stage.limits.mailWaiters);
+    this.#desk = new Lazy(async () => {
+      const store = await openStore((name, conversation) => this.#bells.ring(name, conversation));
+      const writer = new Writer(stage, store, this.#live);
+      return { store, writer, deliveries: new Deliveries(stage, store, this.#bells) };
+    });
+  }
+
+  register({ name, kind }: Participant): Promise<Participant> {
+    const participant = { name: checkedName(name), kind };
+    return this.#work(async ({ store }) => {
+      const stored = (await store.participant(participant.name)) ?? (await store.register(participant));
+      if (stored.kind === kind) return stored;
+      const cause = `${quote(stored.name)} is already registered with the kind "${stored.kind}".`;
+      throw new CallboardError('CONFLICT', `${cause} Choose another name.`);
+    });
+  }
+
+  participants(): Promise<Participant[]> {
+    return this.#work(({ store }) => store.participants());
+  }
+
+  send({ from, to, subject = '', body, key, ...start }: SendOptions): Promise<SendReceipt> {
+    const { name, path = '', alias: joined = '' } = parseAddress(to);
+    const named = start.alias ? checkedAlias(start.alias) : '';
+    if (joined && named && joined !== named) {
+      const cause = `The address names the conversation ${quote(joined)}, and alias names ${quote(named)}.`;
+      throw invalid(`${cause} Give one; if the address means a dotted directory, end it with "/".`);
+    }
+    const place = { path, alias: joined || named, mayStart: !joined || named !== '' };
+    const workspace = normalPath(start.workspace ?? '');
+    return this.#post(body, async (store) => ({
+      from: await findParticipant(store, from, 'sender'),
+      to: await findParticipant(store, name, 'recipient'),
+      ...place,
+      workspace,
+      inReplyTo: null,
+      subject,
+      body,
+      key,
+    }));
+  }
+
+  reply(messageId: string, { from, body, key }: ReplyOptions): Promise<SendReceipt> {
+    return this.#post(body, async (store) => {
+      const sender = await findParticipant(store, from, 'sender');
+      const original = await findMessage(store, messageId);
+      const followsUp = original.from === sender.name;
+      return {
+        from: sender,
+        to: await findParticipant(store, followsUp ? original.to : original.from, 'recipient'),
+        path: followsUp ? original.toWorkspace : '',
+        alias: original.conversation,
+        mayStart: false,
+        workspace: '',
+        inReplyTo: original.id,
+        subject: original.subject,
+        body,
+        key,
+      };
+    });
+  }
+
+  async steer(alias: string, type: 'resume' | 'close'): Promise<Conversation> {
+    const checked = checkedAlias(alias);
+    return publicOf(await this.#inOrder(0, async () => (writer) => writer.steer(checked, type)));
+  }
+
+  receive(inbox: Inbox): Promise<Receiver> {
+    return this.withInbox(inbox, (deliveries, filter) => deliveries.receive(filter));
+  }
+
+  wait(inbox: Inbox, signal?: AbortSignal): Promise<void> {
+    return this.withInbox(inbox, (deliveries, filter) => deliveries.wait(filter, signal));
+  }
+
+  /** Checks the inbox, and gives `use` the means to lease its mail. */
+  withInbox<T>(
+    inbox: Inbox,
+    use: (deliveries: Deliveries, filter: InboxFilter) => T | Promise<T>,
+  ): Promise<T> {
+    return this.#work(async ({ store, deliveries }) => {
+      const filter = await filterOf(store, inbox);
+      if (this.#closed) throw boardClosed();
+      return use(deliveries, filter);
+    });
+  }
+
+  async ack(id: string): Promise<void> {
+    if (!(await this.#work(({ deliveries }) => deliveries.ack(id)))) throw noMessage(id);
+  }
+
+  release(id: string, lease: string): Promise<void> {
+    return this.#work(({ deliveries }) => deliveries.release(id, lease));
+  }
+
+  pending(query: Inbox & Page): Promise<Message[]> {
+    return this.#work(async ({ store }) => {
+      const filter = await filterOf(store, query);
+      if (query.after) await findMessage(store, query.after);
+      return (await store.queued(filter, this.#pageOf(query))).map((row) => row.message);
+    });
+  }
+
+  thread(alias: string, page: Page): Promise<Message[]> {
+    return this.#work(async ({ store }) => {
+      const row = await findConversation(store, alias);
+      if (page.after && (await findMessage(store, page.after)).conversation !== row.alias) {
+        throw invalid(`after: ${quote(page.after)} is in another conversation. Use an id from this thread.`);
+      }
+      return (await store.thread(row.alias, this.#pageOf(page))).map(({ message }) => message);
+    });
+  }
+
+  conversations({ limit, after }: Page): Promise<Conversation[]> {
+    return this.#work(async ({ store }) => {
+      const last = after === undefined ? undefined : await findConversation(store, after);
+      return (await store.conversations(this.#pageOf({ limit, after: last?.alias }))).map(publicOf);
+    });
+  }
+
+  /** Ends receivers and waits, and lets whatever else has been accepted finish. */
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.#bells.close();
+    while (this.#working > 0) await this.#finished.wait();
+    this.#live.close();
+    await (await this.#desk.peek())?.store.close();
+  }
+
+  #pageOf({ limit, after }: Page): PageQuery {
+    const { mailPage, mailPageBytes } = this.#stage.limits;
+    return { after, limit: limit ?? mailPage, bytes: mailPageBytes };
+  }
+
+  #post(body: string, address: (store: MailStore) => Promise<Letter>): Promise<SendReceipt> {
+    const { mailBodyBytes } = this.#stage.limits;
+    if (exceeds(body, mailBodyBytes)) {
+      const remedy = 'Put it in a file, and send the path.';
+      throw invalid(`The body is larger than ${mailBodyBytes} bytes (limits.mailBodyBytes). ${remedy}`);
+    }
+    return this.#inOrder(body.length, async (store) => {
+      const letter = await address(store);
+      return (writer) => writer.post(letter);
+    });
+  }
+
+  /** Commands look things up side by side, and still reach the writer in the order they were given. */
+  async #inOrder<T>(
+    bytes: number,
+    prepare: (store: MailStore) => Promise<(writer: Writer) => Promise<T>>,
+  ): Promise<T> {
+    if (this.#queuedBytes >= this.#stage.limits.mailQueueBytes) {
+      const message =
+        'Too much mail is waiting to be stored (limits.mailQueueBytes). Await earlier sends first.';
+      throw new CallboardError('OVERFLOW', message);
+    }
+    this.#queuedBytes += bytes + COMMAND_BYTES;
+    try {
+      return await this.#work(async ({ store, writer }) => {
+        const prepared = prepare(store);
+        const turn = Promise.allSettled([prepared, this.#lastInLine]).then(noop);
+        // Wrapped, so that the next in line waits for this one to be queued and not to be stored.
+        const queued = turn.then(async () => ({ outcome: (await prepared)(writer) }));
+        this.#lastInLine = queued.then(noop, noop);
+        return (await queued).outcome;
+      });
+    } finally {
+      this.#queuedBytes -= bytes + COMMAND_BYTES;
+    }
+  }
+
+  async #work<T>(job: (desk: Desk) => Promise<T>): Promise<T> {
+    if (this.#closed) throw boardClosed();
+    this.#working++;
+    try {
+      return await job(await this.#desk.get());
+    } finally {
+      this.#working--;
+      this.#finished.wake();
+    }
+  }
+}

@@ -1,0 +1,208 @@
+// Puts each conversation's commands to its chart in order, and stores the outcome of many in one append.
+import type { SendReceipt } from '../../core/api/mail.js';
+import { nextTurn } from '../../core/async.js';
+import { CallboardError, quote } from '../../core/errors.js';
+import { Fifo } from '../../core/fifo.js';
+import { randomDigits } from '../../core/id.js';
+import type { Append, ConversationRow, MailStore, MessageRow } from '../../core/ports/mail-store.js';
+import type { ConversationEvent } from '../../machines/conversation.js';
+import type { Stage } from '../stage.js';
+import { type Letter, noConversation, receiptOf, receiptOfRepeat, rowOf, unknownAlias } from './letter.js';
+import type { ConversationSnapshot, LiveConversations } from './live-conversations.js';
+
+type Command = { reject(error: unknown): void } & (
+  | { type: 'mail'; letter: Letter; resolve(receipt: SendReceipt | Promise<SendReceipt>): void }
+  | { type: 'resume' | 'close'; letter?: undefined; resolve(row: ConversationRow): void }
+);
+
+/** An append in the making. */
+interface Draft extends Append {
+  snapshot: ConversationSnapshot;
+  events: ConversationEvent[];
+}
+
+/** Tells a command's caller, once the draft is stored. */
+type Answer = () => void;
+
+function unborn(alias: string, now: number): ConversationRow {
+  const counts = { messages: 0, streak: 0, version: 0 };
+  return { alias, state: 'open', workspace: '', subject: '', createdAt: now, updatedAt: now, ...counts };
+}
+
+function eventOf({ type, letter }: Command): ConversationEvent {
+  if (type !== 'mail') return { type };
+  const { from, to, workspace, path } = letter;
+  return { type, fromHuman: from.kind === 'human', toHuman: to.kind === 'human', path: workspace || path };
+}
+
+/** Throws unless the command belongs in this conversation. */
+function checkPlace({ letter }: Command, { alias, workspace, messages }: ConversationRow): void {
+  if (messages === 0) {
+    if (!letter) throw noConversation(alias);
+    if (!letter.mayStart) throw unknownAlias({ name: letter.to.name, path: letter.path, alias });
+  } else if (letter?.workspace && letter.workspace !== workspace) {
+    const has = workspace ? `the workspace ${quote(workspace)}` : 'no workspace';
+    const cause = `Conversation ${quote(alias)} exists with ${has}, not ${quote(letter.workspace)}.`;
+    throw new CallboardError('CONFLICT', `${cause} Use another alias, or put the path in the address.`);
+  }
+}
+
+export class Writer {
+  readonly #stage: Stage;
+  readonly #store: MailStore;
+  readonly #live: LiveConversations;
+  /** Only conversations with commands under way. */
+  readonly #queues = new Map<string, Fifo<Command>>();
+
+  constructor(stage: Stage, store: MailStore, live: LiveConversations) {
+    this.#stage = stage;
+    this.#store = store;
+    this.#live = live;
+  }
+
+  post(letter: Letter): Promise<SendReceipt> {
+    const alias = letter.alias || `c-${randomDigits(8)}`;
+    return new Promise((resolve, reject) => this.#enqueue(alias, { type: 'mail', letter, resolve, reject }));
+  }
+
+  steer(alias: string, type: 'resume' | 'close'): Promise<ConversationRow> {
+    return new Promise((resolve, reject) => this.#enqueue(alias, { type, resolve, reject }));
+  }
+
+  #enqueue(alias: string, command: Command): void {
+    const queue = this.#queues.get(alias) ?? new Fifo();
+    queue.push(command);
+    if (!this.#queues.has(alias)) void this.#drain(alias, queue);
+  }
+
+  async #drain(alias: string, queue: Fifo<Command>): Promise<void> {
+    this.#queues.set(alias, queue);
+    while (queue.length > 0) {
+      // Commands that arrive in the same turn share an append.
+      await nextTurn();
+      const batch = this.#front(queue);
+      let answers: Answer[];
+      try {
+        answers = await this.#attempt(alias, batch);
+      } catch (error) {
+        answers = batch.map((command) => () => command.reject(error));
+      }
+      for (const answer of answers) {
+        queue.shift();
+        answer();
+      }
+    }
+    this.#queues.delete(alias);
+  }
+
+  /** The next batch. A repeated key waits for the one after, when the store can answer for it. */
+  #front(queue: Fifo<Command>): Command[] {
+    const batch: Command[] = [];
+    const keys = new Set<string>();
+    for (const command of queue) {
+      const { letter } = command;
+      const key = letter?.key && `${letter.from.name}@${letter.key}`;
+      if (batch.length === this.#stage.limits.mailBatch || (key && keys.has(key))) break;
+      if (key) keys.add(key);
+      batch.push(command);
+    }
+    return batch;
+  }
+
+  /** Answers the first commands of the batch: none, if another writer got to the store first. */
+  async #attempt(alias: string, batch: Command[]): Promise<Answer[]> {
+    const [stored, repeats] = await Promise.all([
+      this.#store.conversation(alias),
+      Promise.all(
+        batch.map(({ letter }) =>
+          letter?.key ? this.#store.messageByKey(letter.from.name, letter.key) : undefined,
+        ),
+      ),
+    ]);
+    const before = stored ?? unborn(alias, this.#stage.clock.now());
+    const draft: Draft = {
+      conversation: before,
+      releaseHeld: false,
+      messages: [],
+      snapshot: this.#live.snapshotAt(before),
+      events: [],
+    };
+    const answers: Answer[] = [];
+    for (const [index, command] of batch.entries()) {
+      try {
+        const answer = this.#decide(command, repeats[index], draft, before.version + 1);
+        if (!answer) break;
+        answers.push(answer);
+      } catch (error) {
+        answers.push(() => command.reject(error));
+      }
+      if (draft.conversation.state !== before.state) break;
+    }
+
+    const { conversation, releaseHeld, messages, events } = draft;
+    if (events.length === 0) return answers;
+    if ((await this.#store.append({ conversation, releaseHeld, messages })) === 'stale') return [];
+    this.#live.advance(before, events, conversation);
+    for (const row of messages) this.#warn(row);
+    return answers;
+  }
+
+  /** Adds the command to the draft, or throws its refusal. `undefined` if it needs an append of its own. */
+  #decide(
+    command: Command,
+    repeat: MessageRow | undefined,
+    draft: Draft,
+    version: number,
+  ): Answer | undefined {
+    const row = draft.conversation;
+    if (command.type === 'mail') {
+      if (repeat) {
+        const receipt = receiptOfRepeat(command.letter, repeat);
+        return () => command.resolve(receipt);
+      }
+      // The generated alias is taken: draw again.
+      if (!command.letter.alias && row.messages > 0) return () => command.resolve(this.post(command.letter));
+    }
+    checkPlace(command, row);
+
+    const event = eventOf(command);
+    const trial = this.#live.trial(draft.snapshot, event);
+    if (!trial) {
+      if (command.type === 'close') return () => command.resolve(row);
+      const remedy = 'Start another, with a new alias or none.';
+      throw new CallboardError(
+        'CONVERSATION_CLOSED',
+        `Conversation ${quote(row.alias)} is closed. ${remedy}`,
+      );
+    }
+    const { next, orders } = trial;
+    const state = next.value as ConversationRow['state'];
+    // A change of state is appended alone, so that every state a watcher sees has been in the store.
+    if (state !== row.state && draft.events.length > 0) return undefined;
+
+    const { workspace, streak } = next.context;
+    const after = { ...row, state, workspace, streak, version, updatedAt: this.#stage.clock.now() };
+    draft.conversation = after;
+    draft.snapshot = next;
+    draft.events.push(event);
+    draft.releaseHeld ||= orders.includes('releaseHeld');
+    if (command.type !== 'mail') return () => command.resolve(after);
+
+    if (after.messages++ === 0) after.subject = command.letter.subject;
+    const message = rowOf(
+      command.letter,
+      after,
+      orders.includes('queue') ? 'queued' : 'held',
+      after.updatedAt,
+    );
+    draft.messages.push(message);
+    return () => command.resolve(receiptOf(message));
+  }
+
+  #warn({ message: { id, to, conversation }, warnings }: MessageRow): void {
+    if (!warnings.includes('NO_WORKSPACE')) return;
+    const remedy = 'Put a path in the address, or start the conversation with a workspace.';
+    const message = `Mail to the agent ${quote(to)} has no workspace. ${remedy}`;
+    this.#stage.warn({ id: conversation, code: 'NO_WORKSPACE', message }, { messageId: id });
+  }
+}

@@ -1,0 +1,93 @@
+// Where mail is kept. Several boards may share one store, and write to one conversation at once.
+import type { Conversation, Message, Participant } from '../api/mail.js';
+
+export interface ConversationRow extends Conversation {
+  /** Agent-to-agent messages since a human last wrote, or since `resume`. */
+  streak: number;
+  /** 1 when the conversation is first stored, and one more with each append. */
+  version: number;
+}
+
+export interface MessageRow {
+  message: Message;
+  state: 'queued' | 'held' | 'acked';
+  warnings: string[];
+  /** The sender's key, and a hash of what was sent under it. */
+  key: { text: string; fingerprint: string } | null;
+}
+
+export interface Append {
+  /** The next row. The stored one must be at `version - 1`, or absent for version 1. */
+  conversation: ConversationRow;
+  /** Queues the conversation's held mail, ahead of `messages`. */
+  releaseHeld: boolean;
+  /** In order. No two have the same sender and key. */
+  messages: MessageRow[];
+}
+
+/** An absent filter matches everything; the workspace `''` matches mail that has none. */
+export interface InboxFilter {
+  /** As it was registered. */
+  name: string;
+  conversation?: string;
+  workspace?: string;
+}
+
+export interface Lease {
+  message: Message;
+  /** Differs each time the message is claimed. */
+  lease: string;
+}
+
+export interface PageQuery {
+  /** A stored message's id, or a stored conversation's alias. */
+  after?: string;
+  limit: number;
+  /** The page ends with the item that takes it to about this size. */
+  bytes: number;
+}
+
+/** Mail may have become deliverable to `name` in `conversation`. */
+export type MailListener = (name: string, conversation: string) => void;
+
+/**
+ * A write resolves once it is durable, and a failure rejects with `STORE_FAILED`. A message is
+ * deliverable when it is the oldest queued one of its conversation and recipient, and is not leased.
+ */
+export interface MailStore {
+  /** Adds the participant unless one has the same `nameKey`. Gives the one that is stored. */
+  register(participant: Participant): Promise<Participant>;
+  /** By `nameKey`. */
+  participant(name: string): Promise<Participant | undefined>;
+  /** In order of `nameKey`. */
+  participants(): Promise<Participant[]>;
+
+  /** All or nothing. `stale`: the version has moved on, or a key is taken; read both again. */
+  append(append: Append): Promise<'stored' | 'stale'>;
+  conversation(alias: string): Promise<ConversationRow | undefined>;
+  message(id: string): Promise<MessageRow | undefined>;
+  /** Keys are remembered for a day at least. */
+  messageByKey(from: string, key: string): Promise<MessageRow | undefined>;
+
+  /** These three are oldest first. */
+  conversations(page: PageQuery): Promise<ConversationRow[]>;
+  thread(alias: string, page: PageQuery): Promise<MessageRow[]>;
+  queued(inbox: InboxFilter, page: PageQuery): Promise<MessageRow[]>;
+
+  hasDeliverable(inbox: InboxFilter): Promise<boolean>;
+  /**
+   * Leases up to `limit` deliverable messages, oldest first; those newer than the message `after` go
+   * ahead of the rest. A lease lasts until its ack or release, or until this store closes or dies.
+   */
+  claim(inbox: InboxFilter, limit: number, after?: string): Promise<Lease[]>;
+  /** Settles a queued message, whoever has its lease, and leaves any other alone. False if unknown. */
+  ack(id: string): Promise<boolean>;
+  /** Does nothing unless the message is under that lease. */
+  release(id: string, lease: string): Promise<void>;
+
+  /** Finishes the writes that it has accepted. */
+  close(): Promise<void>;
+}
+
+/** `onDeliverable` hears of every board's changes. It may be called needlessly, but is never skipped. */
+export type OpenMailStore = (onDeliverable: MailListener) => Promise<MailStore>;
