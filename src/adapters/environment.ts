@@ -8,7 +8,15 @@ type Env = Record<string, string | undefined>;
 /** The names that are forwarded into a terminal unless `forwardEnv` says otherwise. */
 export const defaultEnvForward = (): string[] => ['SSH_AUTH_SOCK'];
 
-const SHELL_ESCAPES: Record<string, string> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
+const SHELL_ESCAPES: Record<string, string> = {
+  a: '\x07',
+  b: '\b',
+  f: '\f',
+  n: '\n',
+  r: '\r',
+  t: '\t',
+  v: '\v',
+};
 
 /** One variable from `systemctl show-environment`, which writes awkward values as `$'…'`. */
 export function parseSystemdEnvironment(listing: string, name: string): string | undefined {
@@ -19,7 +27,9 @@ export function parseSystemdEnvironment(listing: string, name: string): string |
   if (!value?.startsWith("$'")) return value;
   return value.slice(2, -1).replace(/\\([0-7]{3}|x[\da-f]{2}|.)/gi, (_, code: string) => {
     if (code.length === 1) return SHELL_ESCAPES[code] ?? code;
-    return String.fromCharCode(code[0] === 'x' ? Number.parseInt(code.slice(1), 16) : Number.parseInt(code, 8));
+    return String.fromCharCode(
+      code[0] === 'x' ? Number.parseInt(code.slice(1), 16) : Number.parseInt(code, 8),
+    );
   });
 }
 
@@ -29,14 +39,20 @@ async function askPlatform(name: string, timeoutMs: number): Promise<string | un
     if (process.platform === 'darwin') {
       return (await readOutput('launchctl', ['getenv', name], timeoutMs)).replace(/\n$/, '');
     }
-    return parseSystemdEnvironment(await readOutput('systemctl', ['--user', 'show-environment'], timeoutMs), name);
+    return parseSystemdEnvironment(
+      await readOutput('systemctl', ['--user', 'show-environment'], timeoutMs),
+      name,
+    );
   } catch {
     return undefined; // A failed lookup never blocks opening.
   }
 }
 
 function definedIn(env: Env): Record<string, string> {
-  return Object.fromEntries(Object.entries(env).filter(([, value]) => value !== undefined)) as Record<string, string>;
+  return Object.fromEntries(Object.entries(env).filter(([, value]) => value !== undefined)) as Record<
+    string,
+    string
+  >;
 }
 
 async function forward(names: string[], base: Env, logger: Logger | undefined, timeoutMs: number) {
@@ -53,14 +69,19 @@ async function forward(names: string[], base: Env, logger: Logger | undefined, t
 }
 
 /** A copy of `base`, with each name that it lacks taken from this process, else from the platform. */
-export function resolveEnvForward(names: string[], base: Env, logger?: Logger): Promise<Record<string, string>> {
+export function resolveEnvForward(
+  names: string[],
+  base: Env,
+  logger?: Logger,
+): Promise<Record<string, string>> {
   return forward(names, base, logger, DEFAULT_LIMITS.envLookupMs);
 }
 
 const OWN_SECRET = /^CALLBOARD_.*(TOKEN|SECRET|PASSWORD|CREDS|NATS)/;
 
 /** These describe the terminal that the host itself runs in, and would mislead a program in another. */
-const HOST_TERMINAL = /^(TERM|TERMCAP|TERM_PROGRAM(_VERSION)?|COLUMNS|LINES|TMUX(_PANE)?|STY|WINDOW(ID)?|PWD|OLDPWD)$/;
+const HOST_TERMINAL =
+  /^(TERM|TERMCAP|TERM_PROGRAM(_VERSION)?|COLUMNS|LINES|TMUX(_PANE)?|STY|WINDOW(ID)?|PWD|OLDPWD)$/;
 
 export class Environment {
   readonly #secrets = new Set<string>();

@@ -15,7 +15,9 @@ async function resolveExisting(path: string, what: string, directory: boolean): 
   } catch (cause) {
     if (cause instanceof CallboardError) throw cause;
     const missing = (cause as NodeJS.ErrnoException).code === 'ENOENT';
-    throw invalid(`${what} ${quote(path)} ${missing ? 'does not exist' : `cannot be used: ${messageOf(cause)}`}.`);
+    throw invalid(
+      `${what} ${quote(path)} ${missing ? 'does not exist' : `cannot be used: ${messageOf(cause)}`}.`,
+    );
   }
 }
 
@@ -28,7 +30,9 @@ export class Roots {
   }
 
   static async resolve(roots: string[] | undefined): Promise<Roots> {
-    return new Roots(roots && (await Promise.all(roots.map((root) => resolveExisting(root, 'The root', true)))));
+    return new Roots(
+      roots && (await Promise.all(roots.map((root) => resolveExisting(root, 'The root', true)))),
+    );
   }
 
   /** A working directory for a process. It keeps the caller's spelling, symlinks and all. */
@@ -47,6 +51,8 @@ export class Roots {
     const holds = (root: string) => real === root || real.startsWith(root.endsWith(sep) ? root : root + sep);
     if (!this.#roots || this.#roots.some(holds)) return real;
     const allowed = this.#roots.map(quote).join(', ') || 'none';
-    throw invalid(`${what} ${quote(path)} is outside the host's roots (${allowed}). Choose a path inside one.`);
+    throw invalid(
+      `${what} ${quote(path)} is outside the host's roots (${allowed}). Choose a path inside one.`,
+    );
   }
 }

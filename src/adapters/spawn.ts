@@ -29,7 +29,11 @@ export function spawnClean(
 /** The standard output of a short helper program. Rejects if it is missing, fails or takes too long. */
 export async function readOutput(file: string, args: string[], timeoutMs: number): Promise<string> {
   const signal = AbortSignal.timeout(timeoutMs);
-  const child = spawnClean(file, args, { stdio: ['ignore', 'pipe', 'ignore'], signal, killSignal: 'SIGKILL' });
+  const child = spawnClean(file, args, {
+    stdio: ['ignore', 'pipe', 'ignore'],
+    signal,
+    killSignal: 'SIGKILL',
+  });
   try {
     const [output, [code]] = await Promise.all([
       text(child.stdout as NodeJS.ReadableStream),

@@ -37,6 +37,7 @@ export const ERROR_CODES = {
   TLS_FAILED: 'The TLS handshake or the certificate check failed.',
   VERSION_MISMATCH: 'The two ends share no protocol version.',
   PROTOCOL_ERROR: 'The other end sent a malformed or oversized frame.',
+  REPLACED: 'A newer node has taken this node id.',
   DISCONNECTED: 'The link was lost or closed before the answer came.',
 } as const;
 
@@ -63,7 +64,8 @@ export const invalid = (message: string) => new CallboardError('INVALID_INPUT', 
 
 export const boardClosed = () => new CallboardError('CLOSED', 'The board is closed. Create a new one.');
 
-export const streamEnded = () => new CallboardError('CLOSED', 'This view or stream has ended. Open a new one.');
+export const streamEnded = () =>
+  new CallboardError('CLOSED', 'This view or stream has ended. Open a new one.');
 
 export const aborted = () => new CallboardError('CANCELLED', 'The wait was ended by its abort signal.');
 

@@ -52,7 +52,8 @@ export class Feed<Item> {
     for (const watcher of this.#watchers) {
       if (watcher.unreadChars > this.#limits.watcherBytes) {
         watcher.queue.takeAll();
-        const message = 'This watcher fell more than limits.watcherBytes behind. Watch again, and read faster.';
+        const message =
+          'This watcher fell more than limits.watcherBytes behind. Watch again, and read faster.';
         this.#end(watcher, new CallboardError('LAGGED', message));
       } else {
         this.#offer(watcher, text);
@@ -63,7 +64,10 @@ export class Feed<Item> {
   /** `first` is delivered ahead of whatever is published from now on. */
   watch(first: Iterable<Item> = []): Source<null, Item> {
     if (this.#watchers.size >= this.#limits.watchers) {
-      throw new CallboardError('OVERFLOW', `${this.#limits.watchers} watchers are open (limits.watchers). End one.`);
+      throw new CallboardError(
+        'OVERFLOW',
+        `${this.#limits.watchers} watchers are open (limits.watchers). End one.`,
+      );
     }
     const watcher = new Watcher();
     for (const item of first) this.#offer(watcher, JSON.stringify(item));

@@ -55,7 +55,9 @@ export function toJsonText(
     if (!flaw) {
       const text = JSON.stringify(value) as string | undefined;
       if (text !== undefined && !exceeds(text, artifactBytes)) return text;
-      flaw = text ? `is larger than ${artifactBytes} bytes (limits.artifactBytes)` : 'is not JSON: it is undefined';
+      flaw = text
+        ? `is larger than ${artifactBytes} bytes (limits.artifactBytes)`
+        : 'is not JSON: it is undefined';
     }
   } catch (thrown) {
     flaw = `is not JSON: ${messageOf(thrown)}`;

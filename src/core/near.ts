@@ -21,7 +21,8 @@ export function didYouMean(typed: string, names: Iterable<string>): string {
     .map((name) => ({ name, distance: editDistance(wanted, name.toLowerCase()) }))
     .filter(
       ({ name, distance }) =>
-        distance <= Math.max(2, wanted.length / 3) || (wanted.length > 2 && name.toLowerCase().includes(wanted)),
+        distance <= Math.max(2, wanted.length / 3) ||
+        (wanted.length > 2 && name.toLowerCase().includes(wanted)),
     )
     .sort((a, b) => a.distance - b.distance)
     .slice(0, 3);

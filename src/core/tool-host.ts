@@ -12,4 +12,5 @@ export interface ToolHost {
 
 export const TOOL_HOST = Symbol.for('callboard.toolHost');
 
-export const hostOf = (ctx: ToolContext): ToolHost => (ctx as ToolContext & { [TOOL_HOST]: ToolHost })[TOOL_HOST];
+export const hostOf = (ctx: ToolContext): ToolHost =>
+  (ctx as ToolContext & { [TOOL_HOST]: ToolHost })[TOOL_HOST];

@@ -8,14 +8,15 @@ interface SchemaIssue {
 }
 
 export type Validation<T> =
-  | { readonly value: T; readonly issues?: undefined }
-  | { readonly issues: ReadonlyArray<SchemaIssue> };
+  { readonly value: T; readonly issues?: undefined } | { readonly issues: ReadonlyArray<SchemaIssue> };
 
 /** A Standard Schema that can also give its JSON Schema, as those of zod 4 and ArkType can. */
 export interface InputSchema<T = unknown> {
   readonly '~standard': {
     readonly validate: (value: unknown) => Validation<T> | Promise<Validation<T>>;
-    readonly jsonSchema: { readonly input: (options: { target: 'draft-2020-12' }) => Record<string, unknown> };
+    readonly jsonSchema: {
+      readonly input: (options: { target: 'draft-2020-12' }) => Record<string, unknown>;
+    };
   };
 }
 

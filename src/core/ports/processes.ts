@@ -37,6 +37,8 @@ export interface Pty {
   pause(): void;
   resume(): void;
   foreground(): Promise<boolean>;
+  /** Hangs up and frees the descriptors, without waiting for the exit. */
+  release(): void;
 }
 
 export interface LaunchRequest {

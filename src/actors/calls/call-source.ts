@@ -1,0 +1,82 @@
+// One caller's stream of a call: its events from some point on, and its result.
+import type { CallEmission } from '../../core/api/calls.js';
+import { noop } from '../../core/async.js';
+import { CallboardError, invalid, quote } from '../../core/errors.js';
+import type { Source } from '../../core/source.js';
+import type { Cursor } from './event-log.js';
+import { type CallRecord, type ResultEvent, resultEvent } from './record.js';
+
+export type CallSource = Source<
+  undefined,
+  CallEmission,
+  ResultEvent,
+  { cancel(params: { reason?: string }): void; read(params: { reading: boolean }): void }
+>;
+
+export const cancelMessage = (reason?: string) => reason || 'The call was cancelled.';
+
+function checkSince({ id }: CallRecord, since: number | undefined, oldest: number, newest: number): void {
+  if (since === undefined) return;
+  if (since > newest)
+    throw invalid(`since is ${since}, but the last event of call ${quote(id)} is ${newest}.`);
+  if (since >= oldest) return;
+  const cause = `Events ${since + 1} to ${oldest} of call ${quote(id)} are no longer held.`;
+  throw new CallboardError('EVENTS_LOST', `${cause} Attach without since to get the rest, and the result.`);
+}
+
+function endedCall(record: CallRecord, since: number | undefined): CallSource {
+  checkSince(record, since, record.lastSeq, record.lastSeq + 1);
+  if (record.resultText === undefined) {
+    const message = `Call ${quote(record.id)} has ended, but its result is no longer held (limits.resultsBytes).`;
+    throw new CallboardError('RESULT_GONE', `${message} Start it under a new id to run it again.`);
+  }
+  return {
+    head: undefined,
+    ended: Promise.resolve(resultEvent(record, JSON.parse(record.resultText))),
+    next: async () => undefined,
+    controls: { cancel: noop, read: noop },
+    close: noop,
+  };
+}
+
+/** An owner wants the work done: when the last one leaves early, the call is cancelled. */
+export function openCallSource(
+  record: CallRecord,
+  { owner, since }: { owner: boolean; since?: number },
+): CallSource {
+  const call = record.live;
+  if (!call) return endedCall(record, since);
+  const { log } = call;
+  checkSince(record, since, log.oldestSince, log.seq);
+  let cursor: Cursor | undefined = log.follow(since ?? log.seq);
+  let closed = false;
+  if (owner) call.owners++;
+
+  function read({ reading }: { reading: boolean }): void {
+    if (reading && !closed) cursor ??= log.follow(log.seq);
+    if (reading || !cursor) return;
+    log.unfollow(cursor);
+    cursor = undefined;
+  }
+
+  return {
+    head: undefined,
+    ended: call.resultText.then((text) => resultEvent(record, JSON.parse(text))),
+    async next() {
+      while (!closed) {
+        const batch = cursor && log.take(cursor);
+        if (batch || call.ended) return batch;
+        await log.changed.wait();
+      }
+      return undefined;
+    },
+    controls: { cancel: ({ reason }) => call.cancel(cancelMessage(reason)), read },
+    close() {
+      if (closed) return;
+      closed = true;
+      read({ reading: false });
+      log.changed.wake();
+      if (owner && --call.owners === 0) call.cancel('The call was cancelled because its caller has gone.');
+    },
+  };
+}

@@ -1,0 +1,76 @@
+// The events of one call that some reader has yet to take: one copy, and a cursor for each reader.
+import { Wakeup } from '../../core/async.js';
+import { BATCH_CHARS } from '../../core/feed.js';
+import { Fifo } from '../../core/fifo.js';
+
+export interface Cursor {
+  /** The last `seq` taken. */
+  seq: number;
+}
+
+export class EventLog {
+  /** The `seq` of the newest event, kept or not. */
+  seq = 0;
+  unreadChars = 0;
+  /** Woken when an event comes or is taken, and when a reader or the call ends. */
+  readonly changed = new Wakeup();
+  readonly #events = new Fifo<string>();
+  readonly #cursors = new Set<Cursor>();
+  /** The same count for all the board's calls. */
+  readonly #board: { unreadChars: number };
+
+  constructor(board: { unreadChars: number }) {
+    this.#board = board;
+  }
+
+  get hasReaders(): boolean {
+    return this.#cursors.size > 0;
+  }
+
+  /** The oldest `since` from which nothing is missing. */
+  get oldestSince(): number {
+    return this.seq - this.#events.length;
+  }
+
+  append(text: string): void {
+    this.seq++;
+    if (!this.hasReaders) return;
+    this.#events.push(text);
+    this.#count(text.length);
+    this.changed.wake();
+  }
+
+  follow(since: number): Cursor {
+    const cursor = { seq: since };
+    this.#cursors.add(cursor);
+    return cursor;
+  }
+
+  unfollow(cursor: Cursor): void {
+    this.#cursors.delete(cursor);
+    this.#dropTaken();
+  }
+
+  /** The reader's next events as a JSON array, if it has any. */
+  take(cursor: Cursor): string | undefined {
+    if (cursor.seq === this.seq) return undefined;
+    let batch = '';
+    while (cursor.seq < this.seq && batch.length < BATCH_CHARS) {
+      batch += (batch ? ',' : '[') + this.#events.at(cursor.seq++ - this.oldestSince);
+    }
+    this.#dropTaken();
+    return `${batch}]`;
+  }
+
+  #dropTaken(): void {
+    let slowest = this.seq;
+    for (const { seq } of this.#cursors) slowest = Math.min(slowest, seq);
+    while (this.oldestSince < slowest) this.#count(-(this.#events.shift() as string).length);
+    this.changed.wake();
+  }
+
+  #count(chars: number): void {
+    this.unreadChars += chars;
+    this.#board.unreadChars += chars;
+  }
+}

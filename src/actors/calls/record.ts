@@ -1,0 +1,49 @@
+// What the board knows of a call. Once the call has ended, this is its tombstone.
+import { createHash } from 'node:crypto';
+import type { CallEvent, CallInfo, CallResult } from '../../core/api/calls.js';
+import type { RunningCall } from './running-call.js';
+
+export type ResultEvent = Extract<CallEvent, { type: 'result' }>;
+
+export interface CallRecord {
+  readonly id: string;
+  readonly tool: string;
+  readonly session: string;
+  readonly inputHash: string;
+  readonly late: CallInfo['late'];
+  /** Which count an event after the seal goes to. */
+  lateAs: keyof CallInfo['late'];
+  /** How many late events the log has been told of. */
+  lateLogged: number;
+  /** Until the result is out. */
+  live: RunningCall | undefined;
+  /** Whether the tool's `run` has yet to end, which it may outlast the result. */
+  toolRunning: boolean;
+  /** The result as JSON, while the budget for results allows. */
+  resultText: string | undefined;
+  /** The `seq` of the last event before the result. */
+  lastSeq: number;
+  touchedAt: number;
+}
+
+export const resultEvent = (record: CallRecord, result: CallResult): ResultEvent => ({
+  type: 'result',
+  callId: record.id,
+  seq: record.lastSeq + 1,
+  result,
+});
+
+export function infoOfCall({ id, tool, session, live, resultText, late }: CallRecord): CallInfo {
+  const result = resultText === undefined ? {} : { result: JSON.parse(resultText) as CallResult };
+  return { id, tool, session, state: live?.state ?? 'terminal', ...result, late: { ...late } };
+}
+
+/** JSON with sorted keys, since a retry may have been through a store that reorders them. */
+function canonical(value: unknown): string {
+  if (typeof value !== 'object' || value === null) return JSON.stringify(value);
+  if (Array.isArray(value)) return `[${value.map(canonical).join()}]`;
+  const entries = Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1));
+  return `{${entries.map(([key, child]) => `${JSON.stringify(key)}:${canonical(child)}`).join()}}`;
+}
+
+export const hashInput = (input: unknown) => createHash('sha256').update(canonical(input)).digest('base64');

@@ -1,0 +1,175 @@
+// Starts, finds and reaps a board's calls.
+import type { Callboard } from '../../core/api/board.js';
+import type { CallEvent, CallInfo, CallOptions } from '../../core/api/calls.js';
+import { ignorable } from '../../core/async.js';
+import { boardClosed, CallboardError, quote } from '../../core/errors.js';
+import { Feed } from '../../core/feed.js';
+import { toJsonText } from '../../core/json.js';
+import type { ToolHost } from '../../core/tool-host.js';
+import type { Stage } from '../stage.js';
+import { type CallSource, cancelMessage, openCallSource } from './call-source.js';
+import { LateReports } from './late-reports.js';
+import { type CallRecord, hashInput, infoOfCall } from './record.js';
+import { type CallHome, RunningCall } from './running-call.js';
+import { Tombstones } from './tombstones.js';
+import { checkInput, type Toolbox } from './toolbox.js';
+
+export class CallRegistry {
+  readonly #records = new Map<string, CallRecord>();
+  readonly #toolbox: Toolbox;
+  readonly #tombstones: Tombstones;
+  readonly #lateReports: LateReports;
+  readonly #home: CallHome;
+  #toolsRunning = 0;
+  #closed = false;
+
+  constructor(stage: Stage, toolbox: Toolbox, toolHost: ToolHost, board: () => Callboard) {
+    this.#toolbox = toolbox;
+    this.#lateReports = new LateReports(stage);
+    this.#tombstones = new Tombstones(stage.limits, stage.clock, (record) => {
+      this.#records.delete(record.id);
+      this.#lateReports.final(record);
+    });
+    this.#home = {
+      stage,
+      toolHost,
+      board,
+      feed: new Feed<CallEvent>(stage.limits),
+      unreadChars: 0,
+      droppedLate: (record) => this.#droppedLate(record),
+      resultGiven: (record, text) => {
+        this.#tombstones.keepResult(record, text);
+        this.#buryIfOver(record);
+      },
+      toolStopped: (record) => {
+        this.#toolsRunning--;
+        record.toolRunning = false;
+        this.#buryIfOver(record);
+      },
+    };
+  }
+
+  start(options: CallOptions & { id: string }): CallSource {
+    const { limits } = this.#home.stage;
+    const { id, session = '', agent = '', timeoutMs = limits.callTimeoutMs } = options;
+    if (this.#closed) throw boardClosed();
+    const given = options.input === undefined ? {} : options.input;
+    const input = JSON.parse(toJsonText(given, 'The input', 'INVALID_INPUT', limits));
+    const inputHash = hashInput(input);
+    const known = this.#find(id);
+    if (known) return this.#join(known, options.tool, inputHash);
+
+    const tool = this.#toolbox.require(options.tool);
+    if (this.#toolsRunning >= limits.runningCalls) {
+      const message = `${this.#toolsRunning} calls are running (limits.runningCalls). Try again when one has ended.`;
+      throw new CallboardError('TOO_MANY_CALLS', message);
+    }
+    const checked = checkInput(tool, input);
+    if (checked instanceof Promise) ignorable(checked);
+    const record: CallRecord = {
+      id,
+      tool: tool.name,
+      session,
+      inputHash,
+      late: { afterResult: 0, afterCancel: 0 },
+      lateAs: 'afterResult',
+      lateLogged: 0,
+      live: undefined,
+      toolRunning: true,
+      resultText: undefined,
+      lastSeq: 0,
+      touchedAt: 0,
+    };
+    const call = new RunningCall(record, { tool, input: checked, agent, timeoutMs }, this.#home);
+    record.live = call;
+    this.#records.set(id, record);
+    this.#toolsRunning++;
+    const source = openCallSource(record, { owner: true });
+    call.start();
+    return source;
+  }
+
+  attach(id: string, since: number | undefined): CallSource {
+    return openCallSource(this.#require(id), { owner: false, since });
+  }
+
+  list(): CallInfo[] {
+    this.#tombstones.expire();
+    return [...this.#records.values()].map(infoOfCall);
+  }
+
+  get(id: string): CallInfo | undefined {
+    const record = this.#find(id);
+    return record && infoOfCall(record);
+  }
+
+  cancel(id: string, reason: string | undefined): void {
+    this.#require(id).live?.cancel(cancelMessage(reason));
+  }
+
+  async publish(id: string, artifact: unknown): Promise<'forwarded' | 'dropped'> {
+    const record = this.#find(id);
+    const call = record?.live;
+    if (call) {
+      if (!call.offer('artifact', artifact)) return 'dropped';
+      await call.room();
+    } else if (record) {
+      this.#droppedLate(record);
+      return 'dropped';
+    } else {
+      const json = toJsonText(artifact, 'The artifact', 'INVALID_INPUT', this.#home.stage.limits);
+      // The host keeps nothing for an id that it did not start, so it has no count: `seq` is 0.
+      this.#home.feed.publishText(
+        `{"type":"artifact","callId":${JSON.stringify(id)},"seq":0,"artifact":${json}}`,
+      );
+    }
+    return 'forwarded';
+  }
+
+  watch() {
+    return this.#home.feed.watch();
+  }
+
+  /** Resolves when every call has its result. */
+  async close(): Promise<void> {
+    this.#closed = true;
+    const live = [...this.#records.values()].flatMap((record) => record.live ?? []);
+    for (const call of live) call.cancel('The call was cancelled because the board is closing.');
+    await Promise.all(live.map((call) => call.resultText));
+    this.#tombstones.close();
+    this.#lateReports.close();
+    this.#home.feed.close();
+  }
+
+  #find(id: string): CallRecord | undefined {
+    this.#tombstones.expire();
+    return this.#records.get(id);
+  }
+
+  #require(id: string): CallRecord {
+    const record = this.#find(id);
+    if (record) return record;
+    const cause = 'It never started here, or it ended more than limits.tombstoneMs ago.';
+    throw new CallboardError('NO_CALL', `There is no call ${quote(id)}. ${cause}`);
+  }
+
+  #join(record: CallRecord, tool: string, inputHash: string): CallSource {
+    if (record.tool === tool && record.inputHash === inputHash)
+      return openCallSource(record, { owner: true });
+    const other = record.tool === tool ? 'other input' : `the tool ${record.tool}`;
+    throw new CallboardError(
+      'CONFLICT',
+      `The id ${quote(record.id)} belongs to a call with ${other}. Use a new id.`,
+    );
+  }
+
+  #droppedLate(record: CallRecord): void {
+    record.late[record.lateAs]++;
+    this.#tombstones.renew(record);
+    this.#lateReports.note(record);
+  }
+
+  #buryIfOver(record: CallRecord): void {
+    if (!record.live && !record.toolRunning && !this.#closed) this.#tombstones.bury(record);
+  }
+}

@@ -1,0 +1,258 @@
+// Runs one call's chart against its tool.
+import type { Actor, AnyActorRef } from 'xstate';
+import type { Callboard } from '../../core/api/board.js';
+import type { CallEvent, CallInfo } from '../../core/api/calls.js';
+import { deferred, nextTurn } from '../../core/async.js';
+import { asRefusal, CallboardError, type ErrorInfo, errorFrom, infoOf } from '../../core/errors.js';
+import type { Feed } from '../../core/feed.js';
+import { toJsonText } from '../../core/json.js';
+import type { Tool, ToolContext } from '../../core/tool.js';
+import { TOOL_HOST, type ToolHost } from '../../core/tool-host.js';
+import {
+  type CallChartEvent,
+  type CallContext,
+  callMachine,
+  type Emission,
+  type Seal,
+} from '../../machines/call.js';
+import type { Stage } from '../stage.js';
+import { EventLog } from './event-log.js';
+import type { CallRecord } from './record.js';
+
+export interface CallHome {
+  stage: Stage;
+  feed: Feed<CallEvent>;
+  toolHost: ToolHost;
+  board(): Callboard;
+  /** All the calls' unread events. */
+  unreadChars: number;
+  droppedLate(record: CallRecord): void;
+  resultGiven(record: CallRecord, resultText: string): void;
+  toolStopped(record: CallRecord): void;
+}
+
+export interface CallSpec {
+  tool: Tool;
+  input: { value: unknown } | Promise<{ value: unknown }>;
+  agent: string;
+  timeoutMs: number;
+}
+
+/** How long a tool that loops on `await ctx.emit()` may keep the event loop before it must yield. */
+const SLICE_MS = 2;
+
+/** Enough of a thrown message for a model to act on. */
+const MESSAGE_CHARS = 8000;
+
+const YES = Promise.resolve(true);
+const NO = Promise.resolve(false);
+
+const calls = new WeakMap<AnyActorRef, RunningCall>();
+const of = ({ self }: { self: AnyActorRef }) => calls.get(self) as RunningCall;
+
+export class RunningCall {
+  // The tool's own code runs in microtasks, never inside a transition, where its emits would be queued.
+  static readonly #chart = callMachine.provide({
+    actions: {
+      runTool: (actor) => void of(actor).#run(),
+      forward: (actor, emission) => of(actor).#forward(emission),
+      abortTool: (actor) => of(actor).#abort(actor.context.seal as Seal),
+      giveResult: (actor) => of(actor).#giveResult(actor.context),
+    },
+  });
+
+  readonly log: EventLog;
+  /** Streams from `start` that are still open. */
+  owners = 0;
+  readonly #record: CallRecord;
+  readonly #spec: CallSpec;
+  readonly #home: CallHome;
+  readonly #actor: Actor<typeof callMachine>;
+  readonly #result = deferred<string>();
+  readonly #startedAt: number;
+  readonly #idText: string;
+  /** Made when the tool asks for its signal or is aborted; most calls need neither. */
+  #controller: AbortController | undefined;
+  #outputText: string | undefined;
+  /** What the chart did with the emission just sent to it. */
+  #fate: 'forwarded' | 'refused' | 'late' = 'late';
+  #sliceStart = performance.now();
+
+  constructor(record: CallRecord, spec: CallSpec, home: CallHome) {
+    const { stage } = home;
+    this.#record = record;
+    this.#spec = spec;
+    this.#home = home;
+    this.log = new EventLog(home);
+    this.#idText = JSON.stringify(record.id);
+    this.#startedAt = stage.clock.now();
+    this.#actor = stage.cast(RunningCall.#chart, {
+      label: { kind: 'call', id: record.id, title: record.tool, session: record.session },
+      input: { timeoutMs: spec.timeoutMs, graceMs: stage.limits.cancelGraceMs },
+      onError: (error) => {
+        const seal = { status: 'error' as const, error: infoOf(asRefusal(error)) };
+        this.#abort(seal);
+        if (record.live) this.#giveResult({ seal, stopped: !record.toolRunning });
+      },
+    });
+    calls.set(this.#actor, this);
+  }
+
+  get state(): CallInfo['state'] {
+    return this.#actor.getSnapshot().value as CallInfo['state'];
+  }
+
+  /** The result as JSON, so that each reader parses a copy of its own. */
+  get resultText(): Promise<string> {
+    return this.#result.promise;
+  }
+
+  get ended(): boolean {
+    return this.#record.live === undefined;
+  }
+
+  start(): void {
+    this.#actor.start();
+  }
+
+  cancel(reason: string): void {
+    this.#send({ type: 'cancel', reason: reason.slice(0, MESSAGE_CHARS) });
+  }
+
+  /** Offers it to the chart, and says whether it was forwarded. */
+  offer(kind: Emission['kind'], value: unknown): boolean {
+    this.#fate = 'late';
+    this.#send({ type: 'emit', kind, value });
+    if (this.#fate === 'late') this.#home.droppedLate(this.#record);
+    return (this.#fate as string) === 'forwarded';
+  }
+
+  /** Resolves when the readers are near enough for more, or the call is sealed. */
+  async room(): Promise<void> {
+    while (this.#readersTrail && this.state === 'running' && !this.ended) await this.log.changed.wait();
+  }
+
+  get #readersTrail(): boolean {
+    return this.log.unreadChars > this.#home.stage.limits.emitPauseBytes;
+  }
+
+  #send(event: CallChartEvent): void {
+    if (this.#actor.getSnapshot().status === 'active') this.#actor.send(event);
+  }
+
+  #emit(kind: Emission['kind'], value: unknown): Promise<boolean> {
+    const forwarded = this.offer(kind, value);
+    if (!this.#readersTrail && performance.now() - this.#sliceStart < SLICE_MS) return forwarded ? YES : NO;
+    return this.room()
+      .then(nextTurn)
+      .then(() => {
+        this.#sliceStart = performance.now();
+        return forwarded;
+      });
+  }
+
+  #context(): ToolContext {
+    const signal = () => (this.#controller ??= new AbortController()).signal;
+    return {
+      callId: this.#record.id,
+      session: this.#record.session,
+      agent: this.#spec.agent,
+      board: this.#home.board(),
+      get signal() {
+        return signal();
+      },
+      emit: (artifact) => this.#emit('artifact', artifact),
+      progress: (text) => this.#emit('progress', String(text)),
+      [TOOL_HOST]: this.#home.toolHost,
+    } as ToolContext;
+  }
+
+  async #run(): Promise<void> {
+    let error: ErrorInfo | undefined;
+    try {
+      const { value } = await this.#spec.input;
+      // A call that was cancelled before its tool began never begins it.
+      const output =
+        this.state === 'running' && !this.ended
+          ? await this.#spec.tool.run(value, this.#context())
+          : undefined;
+      if (output !== undefined) {
+        this.#outputText = toJsonText(output, "The tool's output", 'INVALID_OUTPUT', this.#home.stage.limits);
+      }
+    } catch (thrown) {
+      const { code, message } = asRefusal(thrown, 'TOOL_FAILED');
+      error = { code: String(code), message: message.slice(0, MESSAGE_CHARS).toWellFormed() };
+    }
+    this.#send({ type: 'finished', error });
+    this.#home.toolStopped(this.#record);
+  }
+
+  #forward({ kind, value }: Emission): void {
+    const { limits } = this.#home.stage;
+    try {
+      const json = toJsonText(value, `The ${kind}`, 'INVALID_OUTPUT', limits);
+      const field = kind === 'artifact' ? 'artifact' : 'text';
+      const text = `{"type":"${kind}","callId":${this.#idText},"seq":${this.log.seq + 1},"${field}":${json}}`;
+      if (this.log.hasReaders) this.#checkRoom(text.length);
+      this.log.append(text);
+      this.#home.feed.publishText(text);
+      this.#fate = 'forwarded';
+    } catch (thrown) {
+      this.#fate = 'refused';
+      this.#actor.send({ type: 'fault', error: infoOf(asRefusal(thrown)) });
+    }
+  }
+
+  #checkRoom(chars: number): void {
+    const { limits } = this.#home.stage;
+    const overCall = this.log.unreadChars + chars > limits.unreadCallBytes;
+    // A full board costs only the calls that have something unread, not one whose reader keeps up.
+    const overBoard = this.log.unreadChars > 0 && this.#home.unreadChars + chars > limits.unreadBoardBytes;
+    if (!overCall && !overBoard) return;
+    const limit = overCall ? 'unreadCallBytes' : 'unreadBoardBytes';
+    throw new CallboardError(
+      'OVERFLOW',
+      `The tool outran its reader (limits.${limit}). It must await ctx.emit().`,
+    );
+  }
+
+  #abort({ error }: Seal): void {
+    this.#record.lateAs = 'afterCancel';
+    this.log.changed.wake();
+    const controller = (this.#controller ??= new AbortController());
+    queueMicrotask(() => controller.abort(errorFrom(error as ErrorInfo)));
+  }
+
+  #giveResult({ seal, stopped }: Pick<CallContext, 'seal' | 'stopped'>): void {
+    const { status, error } = seal as Seal;
+    const durationMs = this.#home.stage.clock.now() - this.#startedAt;
+    const rest = JSON.stringify({
+      callId: this.#record.id,
+      tool: this.#record.tool,
+      status,
+      error,
+      stopped,
+      durationMs,
+    });
+    const text =
+      status === 'ok' && this.#outputText ? `${rest.slice(0, -1)},"output":${this.#outputText}}` : rest;
+    this.#outputText = undefined;
+    this.#record.lastSeq = this.log.seq;
+    this.#record.live = undefined;
+    this.#result.resolve(text);
+    this.log.changed.wake();
+    this.#home.feed.publishText(
+      `{"type":"result","callId":${this.#idText},"seq":${this.log.seq + 1},"result":${text}}`,
+    );
+    this.#home.resultGiven(this.#record, text);
+    const fields = {
+      id: this.#record.id,
+      tool: this.#record.tool,
+      status,
+      code: error?.code,
+      stopped,
+      durationMs,
+    };
+    this.#home.stage.logger.info({ ...fields, events: this.log.seq }, 'call ended');
+  }
+}

@@ -1,0 +1,81 @@
+// Remembers ended calls, within bounds on their age, their number and the size of their results.
+import { type Clock, inBackground } from '../../core/clock.js';
+import type { Limits } from '../../core/limits.js';
+import { Lru } from '../../core/lru.js';
+import type { CallRecord } from './record.js';
+
+/** Lookups expire tombstones exactly. The timer only frees memory, so it need not wake for each. */
+const SWEEP_SLACK_MS = 1000;
+
+export class Tombstones {
+  readonly #limits: Limits;
+  readonly #clock: Clock;
+  readonly #onGone: (record: CallRecord) => void;
+  readonly #byAge = new Lru<CallRecord>();
+  readonly #withResults = new Lru<CallRecord>();
+  #resultChars = 0;
+  #timer: unknown;
+
+  constructor(limits: Limits, clock: Clock, onGone: (record: CallRecord) => void) {
+    this.#limits = limits;
+    this.#clock = inBackground(clock);
+    this.#onGone = onGone;
+  }
+
+  keepResult(record: CallRecord, text: string): void {
+    if (text.length > this.#limits.resultsBytes) return;
+    record.resultText = text;
+    this.#resultChars += text.length;
+    this.#withResults.touch(record);
+    while (this.#resultChars > this.#limits.resultsBytes)
+      this.#dropResult(this.#withResults.oldest as CallRecord);
+  }
+
+  /** Starts its time. That waits until the tool has stopped: until then the id must stay sealed. */
+  bury(record: CallRecord): void {
+    record.touchedAt = this.#clock.now();
+    this.#byAge.touch(record);
+    if (this.#byAge.size > this.#limits.tombstones) this.#remove(this.#byAge.oldest as CallRecord);
+    this.#schedule();
+  }
+
+  renew(record: CallRecord): void {
+    if (this.#byAge.has(record)) this.bury(record);
+  }
+
+  expire(): void {
+    const cutOff = this.#clock.now() - this.#limits.tombstoneMs;
+    while (this.#byAge.oldest && this.#byAge.oldest.touchedAt <= cutOff) this.#remove(this.#byAge.oldest);
+  }
+
+  close(): void {
+    while (this.#byAge.oldest) this.#remove(this.#byAge.oldest);
+    if (this.#timer !== undefined) this.#clock.clearTimeout(this.#timer);
+  }
+
+  #schedule(): void {
+    const { oldest } = this.#byAge;
+    if (this.#timer !== undefined || !oldest) return;
+    const dueInMs = oldest.touchedAt + this.#limits.tombstoneMs - this.#clock.now();
+    this.#timer = this.#clock.setTimeout(
+      () => {
+        this.#timer = undefined;
+        this.expire();
+        this.#schedule();
+      },
+      Math.max(dueInMs, SWEEP_SLACK_MS),
+    );
+  }
+
+  #remove(record: CallRecord): void {
+    this.#byAge.delete(record);
+    this.#dropResult(record);
+    this.#onGone(record);
+  }
+
+  #dropResult(record: CallRecord): void {
+    this.#withResults.delete(record);
+    this.#resultChars -= record.resultText?.length ?? 0;
+    record.resultText = undefined;
+  }
+}

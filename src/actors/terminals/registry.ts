@@ -1,0 +1,88 @@
+// Creates, finds and reaps a board's terminals.
+import type { TerminalInfo, TerminalOptions } from '../../core/api/terminals.js';
+import { boardClosed, CallboardError, quote } from '../../core/errors.js';
+import { newId } from '../../core/id.js';
+import type { PtyPort } from '../../core/ports/processes.js';
+import type { Stage } from '../stage.js';
+import { Terminal, type TerminalHome } from './terminal.js';
+
+export class TerminalRegistry {
+  readonly #home: TerminalHome;
+  readonly #listed = new Map<string, Terminal>();
+  /** The listed ones whose programs have ended, oldest first. */
+  readonly #exited = new Set<Terminal>();
+  /** Listed or not, those that may still have processes. */
+  readonly #unclosed = new Set<Terminal>();
+  #closed = false;
+
+  constructor(stage: Stage, ptys: PtyPort) {
+    this.#home = {
+      stage,
+      ptys,
+      retired: (terminal) => {
+        this.#exited.add(terminal);
+        if (this.#exited.size > stage.limits.exitedTerminals) this.#exited.values().next().value?.close();
+      },
+      unlisted: (terminal) => {
+        this.#listed.delete(terminal.id);
+        this.#exited.delete(terminal);
+      },
+    };
+  }
+
+  supported(): boolean {
+    return this.#home.ptys.supported();
+  }
+
+  async open(options: TerminalOptions): Promise<TerminalInfo> {
+    if (!this.supported()) {
+      throw new CallboardError(
+        'NOT_SUPPORTED',
+        'This host has no PTYs. Terminals need Linux or macOS, and node-pty.',
+      );
+    }
+    const { kind = '', session = '', cols = 80, rows = 24 } = options;
+    const launch = await this.#home.ptys.prepare(options);
+    this.#checkRoom();
+    const terminal = new Terminal(
+      { id: newId('t', 10), kind, session, launch, size: { cols, rows } },
+      this.#home,
+    );
+    this.#listed.set(terminal.id, terminal);
+    this.#unclosed.add(terminal);
+    void terminal.closed.then(() => this.#unclosed.delete(terminal));
+    terminal.start();
+    return terminal.info();
+  }
+
+  list(): Promise<TerminalInfo[]> {
+    return Promise.all([...this.#listed.values()].map((terminal) => terminal.info()));
+  }
+
+  find(id: string): Terminal | undefined {
+    return this.#listed.get(id);
+  }
+
+  require(id: string): Terminal {
+    const terminal = this.find(id);
+    if (terminal) return terminal;
+    const message = `There is no terminal ${quote(id)}. It may have been closed: list the terminals, or open one.`;
+    throw new CallboardError('NO_TERMINAL', message);
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    for (const terminal of this.#unclosed) terminal.close();
+    await Promise.all([...this.#unclosed].map((terminal) => terminal.closed));
+  }
+
+  #checkRoom(): void {
+    if (this.#closed) throw boardClosed();
+    const live = this.#listed.size - this.#exited.size;
+    if (live < this.#home.stage.limits.terminals) return;
+    throw new CallboardError(
+      'TOO_MANY_TERMINALS',
+      `${live} terminals are running (limits.terminals). Close one.`,
+    );
+  }
+}

@@ -1,0 +1,279 @@
+// Runs one terminal's chart against a PTY, and owns its buffers.
+import type { Actor, AnyActorRef } from 'xstate';
+import type { AttachOptions, TerminalInfo, TerminalSize, ViewEnd } from '../../core/api/terminals.js';
+import { deferred } from '../../core/async.js';
+import { inBackground } from '../../core/clock.js';
+import { asRefusal, CallboardError, invalid, streamEnded } from '../../core/errors.js';
+import type { Launch, Pty, PtyPort } from '../../core/ports/processes.js';
+import { Ring } from '../../core/ring.js';
+import { type Laggard, terminalMachine } from '../../machines/terminal.js';
+import type { Stage } from '../stage.js';
+import { Audience } from './audience.js';
+import { InputQueue } from './input-queue.js';
+import type { Viewer } from './viewer.js';
+
+export interface TerminalSpec {
+  id: string;
+  kind: string;
+  session: string;
+  launch: Launch;
+  size: TerminalSize;
+}
+
+export interface TerminalHome {
+  stage: Stage;
+  ptys: PtyPort;
+  /** Its program has ended. */
+  retired(terminal: Terminal): void;
+  unlisted(terminal: Terminal): void;
+}
+
+const encoder = new TextEncoder();
+const toBytes = (data: string | Uint8Array) => (typeof data === 'string' ? encoder.encode(data) : data);
+
+const terminals = new WeakMap<AnyActorRef, Terminal>();
+const of = ({ self }: { self: AnyActorRef }) => terminals.get(self) as Terminal;
+
+export class Terminal {
+  static readonly #chart = terminalMachine.provide({
+    actions: {
+      spawn: (actor) => of(actor).#spawn(),
+      pauseProgram: (actor) => {
+        of(actor).#audience.markIdle();
+        of(actor).#pty?.pause();
+      },
+      resumeProgram: (actor) => of(actor).#pty?.resume(),
+      dropStalledViewers: (actor) => of(actor).#audience.dropIdle(),
+      dropInput: (actor) => of(actor).#dropInput(),
+      endViews: (actor, { reason }) => of(actor).#endViews({ reason, exitCode: actor.context.exitCode }),
+      retire: (actor) => of(actor).#home.retired(of(actor)),
+      unlist: (actor) => of(actor).#home.unlisted(of(actor)),
+      terminateTree: (actor) => of(actor).#terminateTree(),
+      killTree: (actor) => void of(actor).#killTree(),
+      release: (actor) => of(actor).#release(),
+    },
+  });
+
+  readonly id: string;
+  readonly #spec: TerminalSpec;
+  readonly #home: TerminalHome;
+  readonly #actor: Actor<typeof terminalMachine>;
+  readonly #createdAt: number;
+  readonly #ring: Ring;
+  readonly #audience: Audience;
+  readonly #input: InputQueue;
+  readonly #closed = deferred();
+  #pty: Pty | undefined;
+  #spawnError: unknown;
+  #size: TerminalSize;
+  /** The last `pace` told to the chart, so that it hears only of changes. */
+  #reported: Laggard = 'nobody';
+
+  constructor(spec: TerminalSpec, home: TerminalHome) {
+    const { limits, clock } = home.stage;
+    this.id = spec.id;
+    this.#spec = spec;
+    this.#home = home;
+    this.#size = spec.size;
+    this.#createdAt = clock.now();
+    this.#ring = new Ring(limits.ringBytes);
+    this.#input = new InputQueue(limits, (bytes) => this.#pty?.write(bytes) ?? 0);
+    this.#audience = new Audience(this.#ring, limits, {
+      moved: () => this.#reportPace(),
+      sizesChanged: () => this.#agreeOnSize(),
+      lagged: () =>
+        home.stage.warn({
+          id: this.id,
+          code: 'LAGGED',
+          message: 'A viewer fell too far behind and was let go.',
+        }),
+    });
+    const { stallMs, killGraceMs, exitedTerminalMs } = limits;
+    this.#actor = home.stage.cast(Terminal.#chart, {
+      label: { kind: 'terminal', id: spec.id, title: spec.launch.file, session: spec.session },
+      input: { stallMs, killGraceMs, exitedTerminalMs },
+      clock: inBackground(clock),
+      onError: (error) => void this.#abandon(error),
+    });
+    terminals.set(this.#actor, this);
+  }
+
+  /** Resolves when every process is gone and every descriptor is free. */
+  get closed(): Promise<void> {
+    return this.#closed.promise;
+  }
+
+  /** Throws if the program could not be started. */
+  start(): void {
+    this.#actor.start();
+    if (this.#spawnError) throw asRefusal(this.#spawnError);
+  }
+
+  async info(): Promise<TerminalInfo> {
+    const { id, kind, session, launch } = this.#spec;
+    return {
+      id,
+      cwd: launch.cwd,
+      kind,
+      shell: launch.file,
+      session,
+      createdAt: this.#createdAt,
+      ...this.#size,
+      attached: this.#audience.count,
+      pid: this.#pty?.pid ?? 0,
+      exitCode: this.#exitCode,
+      bytesOut: this.#ring.end,
+      foreground: (await this.#pty?.foreground()) ?? false,
+    };
+  }
+
+  write(data: string | Uint8Array): Promise<void> | undefined {
+    if (!this.#can('write')) throw this.#exitedError();
+    return this.#input.write(toBytes(data));
+  }
+
+  close(): void {
+    this.#send({ type: 'close' });
+  }
+
+  attach({ since = 0, cols, rows, readOnly = false }: AttachOptions) {
+    if (!this.#can('attach')) throw this.#exitedError();
+    const offset = this.#ring.end;
+    if (since > offset)
+      throw invalid(`since is ${since}, but terminal ${this.id} has printed only ${offset} bytes.`);
+    const viewer = this.#audience.join();
+    const report = (size: Partial<TerminalSize>) => {
+      if (!readOnly) viewer.size = size;
+      this.#agreeOnSize();
+      return { ...this.#size };
+    };
+    const size = report({ cols, rows });
+    viewer.skipResizes();
+    if (this.#exitCode !== null) this.#endViews({ reason: 'exited', exitCode: this.#exitCode });
+    const from = Math.max(since, this.#ring.start);
+    return {
+      head: { backlog: this.#ring.copy(from), since: from, truncated: from > since, offset, ...size },
+      ended: viewer.ended,
+      next: () => viewer.next(),
+      controls: {
+        write: ({ data }: { data: string | Uint8Array }) => this.#typeAs(viewer, readOnly, data),
+        resize: report,
+      },
+      setAway: (away: boolean) => {
+        viewer.away = away;
+        viewer.idle = false;
+        this.#agreeOnSize();
+      },
+      close: () => this.#audience.leave(viewer, 'detached'),
+    };
+  }
+
+  get #exitCode(): number | null {
+    return this.#actor.getSnapshot().context.exitCode;
+  }
+
+  #can(type: 'write' | 'resize' | 'attach'): boolean {
+    const snapshot = this.#actor.getSnapshot();
+    return snapshot.status === 'active' && snapshot.can({ type });
+  }
+
+  #send(event: Parameters<Actor<typeof terminalMachine>['send']>[0]): void {
+    if (this.#actor.getSnapshot().status === 'active') this.#actor.send(event);
+  }
+
+  #exitedError(): CallboardError {
+    const how = this.#exitCode === null ? 'is ending' : `has exited with code ${this.#exitCode}`;
+    return new CallboardError(
+      'TERMINAL_EXITED',
+      `The program in terminal ${this.id} ${how}. Open a new terminal.`,
+    );
+  }
+
+  #typeAs(viewer: Viewer, readOnly: boolean, data: string | Uint8Array) {
+    if (readOnly)
+      throw new CallboardError('READ_ONLY', 'This view is read-only. Attach without readOnly to type.');
+    if (this.#can('write') && !this.#audience.has(viewer)) throw streamEnded();
+    return this.write(data);
+  }
+
+  #spawn(): void {
+    try {
+      this.#pty = this.#home.ptys.spawn(this.#spec.launch, this.#size, {
+        data: (bytes) => this.#onData(bytes),
+        writable: () => this.#input.flush(),
+        exit: (exitCode) => this.#send({ type: 'exit', exitCode }),
+      });
+      this.#actor.send({ type: 'spawned' });
+    } catch (error) {
+      this.#spawnError = error;
+      this.#actor.send({ type: 'spawnFailed' });
+    }
+  }
+
+  #onData(bytes: Uint8Array): void {
+    this.#ring.append(bytes);
+    this.#audience.outputGrew();
+    this.#reportPace();
+  }
+
+  #reportPace(): void {
+    const behind = this.#audience.allBehind ? 'viewers' : 'nobody';
+    if (behind === this.#reported) return;
+    this.#reported = behind;
+    this.#send({ type: 'pace', behind });
+  }
+
+  #agreeOnSize(): void {
+    const size = this.#audience.agreedSize(this.#size);
+    if ((size.cols === this.#size.cols && size.rows === this.#size.rows) || !this.#can('resize')) return;
+    this.#size = size;
+    this.#pty?.resize(size);
+    this.#audience.resized(size);
+  }
+
+  #dropInput(): void {
+    this.#input.drop(() => this.#exitedError());
+  }
+
+  #endViews(end: ViewEnd): void {
+    this.#audience.endAll(end);
+  }
+
+  #terminateTree(): void {
+    const tree = this.#pty?.tree;
+    Promise.resolve(tree?.terminate())
+      .then(() => tree?.gone())
+      .then(
+        () => this.#send({ type: 'allGone' }),
+        (error: unknown) => {
+          this.#logFailure(error);
+          this.#send({ type: 'allGone' });
+        },
+      );
+  }
+
+  async #killTree(): Promise<void> {
+    await this.#pty?.tree.kill().catch((error: unknown) => this.#logFailure(error));
+  }
+
+  /** The chart is dead, so there is nothing left to time a grace with. */
+  async #abandon(error: unknown): Promise<void> {
+    this.#spawnError ??= error;
+    this.#home.unlisted(this);
+    this.#dropInput();
+    await this.#killTree();
+    await this.#pty?.tree.gone().catch((error: unknown) => this.#logFailure(error));
+    this.#release();
+  }
+
+  #release(): void {
+    this.#pty?.release();
+    this.#endViews({ reason: 'closed', exitCode: this.#exitCode });
+    this.#home.unlisted(this);
+    this.#closed.resolve();
+  }
+
+  #logFailure(err: unknown): void {
+    this.#home.stage.logger.error({ id: this.id, err }, "could not end a terminal's processes");
+  }
+}

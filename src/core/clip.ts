@@ -1,0 +1,37 @@
+// Keeps the head and the tail of long text, in bounded memory, and never splits a character.
+
+const isLowSurrogate = (text: string, index: number) => (text.charCodeAt(index) & 0xfc00) === 0xdc00;
+
+export class Clip {
+  readonly #half: number;
+  #head = '';
+  #tail = '';
+  #leftOut = 0;
+
+  constructor(maxChars: number) {
+    this.#half = Math.ceil(maxChars / 2);
+  }
+
+  add(text: string): void {
+    let room = this.#tail || this.#leftOut ? 0 : this.#half - this.#head.length;
+    if (room > 0 && isLowSurrogate(text, room)) room--;
+    this.#head += text.slice(0, room);
+    this.#tail += text.slice(room);
+    // Trimming only now and then keeps a flood of small pieces cheap.
+    if (this.#tail.length > this.#half * 4) this.#trim();
+  }
+
+  result(): { output: string; truncated: boolean } {
+    this.#trim();
+    const marker = this.#leftOut ? `\n[… ${this.#leftOut} characters left out …]\n` : '';
+    return { output: this.#head + marker + this.#tail, truncated: this.#leftOut > 0 };
+  }
+
+  #trim(): void {
+    let cut = this.#head.length + this.#tail.length - this.#half * 2;
+    if (cut <= 0) return;
+    if (isLowSurrogate(this.#tail, cut)) cut++;
+    this.#leftOut += cut;
+    this.#tail = this.#tail.slice(cut);
+  }
+}
