@@ -1,21 +1,13 @@
 // The service of a host in this process: checks each call against the table and hands it to its handler.
 import { ignorable, noop } from '../core/async.js';
-import { aborted, asRefusal, boardClosed, CallboardError, invalid, quote } from '../core/errors.js';
+import { aborted, asRefusal, boardClosed, CallboardError } from '../core/errors.js';
 import type { Logger } from '../core/log.js';
 import type { Source } from '../core/source.js';
-import { describeIssues } from '../core/tool.js';
 import type { AnyService, AnyStream, Request, StreamMethod } from './method.js';
-import { type Handlers, REQUESTS, rowOf, STREAMS } from './table.js';
+import { checkParams, type Handlers, REQUESTS, rowOf, STREAMS } from './table.js';
 
 type AnyHandler = (params: unknown, signal?: AbortSignal) => unknown;
 type AnySource = Source<unknown, unknown, unknown, Record<string, AnyHandler>>;
-
-function checked(name: string, row: Request | StreamMethod | undefined, params: unknown): unknown {
-  if (!row) throw new CallboardError('NOT_SUPPORTED', `This host has no method ${quote(name)}. Upgrade it.`);
-  const parsed = row.params.safeParse(params ?? {});
-  if (!parsed.success) throw invalid(`Invalid arguments for ${name}. ${describeIssues(parsed.error.issues)}.`);
-  return parsed.data;
-}
 
 class LocalStream implements AnyStream {
   readonly #method: string;
@@ -23,7 +15,11 @@ class LocalStream implements AnyStream {
   /** Not a promise when it need not be, so that a start and its cancel take effect in one tick. */
   #source: AnySource | Promise<AnySource>;
 
-  constructor(method: string, open: () => AnySource | Promise<AnySource>, refuse: (thrown: unknown) => never) {
+  constructor(
+    method: string,
+    open: () => AnySource | Promise<AnySource>,
+    refuse: (thrown: unknown) => never,
+  ) {
     this.#method = method;
     this.#refuse = refuse;
     try {
@@ -49,7 +45,7 @@ class LocalStream implements AnyStream {
   send(control: string, params: unknown): Promise<unknown> {
     const row = rowOf(rowOf<StreamMethod>(STREAMS, this.#method)?.controls, control);
     return this.#use((source) => {
-      const parsed = checked(control, row, params);
+      const parsed = checkParams(control, row, params);
       return source.controls?.[control]?.(parsed);
     });
   }
@@ -76,10 +72,15 @@ export function createLocalService(handlers: Handlers, logger: Logger, isClosed:
     if (!(thrown instanceof CallboardError)) logger.error({ err: thrown }, 'a method failed');
     throw asRefusal(thrown);
   };
-  const handle = (method: string, row: Request | StreamMethod | undefined, params: unknown, signal?: AbortSignal) => {
+  const handle = (
+    method: string,
+    row: Request | StreamMethod | undefined,
+    params: unknown,
+    signal?: AbortSignal,
+  ) => {
     if (isClosed()) throw boardClosed();
     if (signal?.aborted) throw aborted();
-    const parsed = checked(method, row, params);
+    const parsed = checkParams(method, row, params);
     return (handlers[method as keyof Handlers] as AnyHandler)(parsed, signal);
   };
   return {

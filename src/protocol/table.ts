@@ -1,5 +1,15 @@
 // Every method of a host. The client, the server, their types and the protocol page derive from here.
-import type { ParamsIn, RequestHandler, ResultOf, Stream, StreamHandler } from './method.js';
+import { CallboardError, invalid, quote } from '../core/errors.js';
+import { describeIssues } from '../core/tool.js';
+import type {
+  ParamsIn,
+  Request,
+  RequestHandler,
+  ResultOf,
+  Stream,
+  StreamHandler,
+  StreamMethod,
+} from './method.js';
 import { boardStreams } from './methods/board.js';
 import { callRequests, callStreams } from './methods/calls.js';
 import { mailRequests, mailStreams } from './methods/mail.js';
@@ -34,4 +44,13 @@ export type HandlersOf<Area extends string> = Pick<Handlers, keyof Handlers & `$
 /** A row by a name from the wire, which may be anything. */
 export function rowOf<Row>(rows: Record<string, Row> | undefined, name: string): Row | undefined {
   return rows && Object.hasOwn(rows, name) ? rows[name] : undefined;
+}
+
+/** The params as the row's schema gives them, without the fields that it does not know. */
+export function checkParams(name: string, row: Request | StreamMethod | undefined, params: unknown): unknown {
+  if (!row) throw new CallboardError('NOT_SUPPORTED', `This host has no method ${quote(name)}. Upgrade it.`);
+  const parsed = row.params.safeParse(params ?? {});
+  if (!parsed.success)
+    throw invalid(`Invalid arguments for ${name}. ${describeIssues(parsed.error.issues)}.`);
+  return parsed.data;
 }

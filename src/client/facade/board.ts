@@ -1,5 +1,6 @@
 // Builds the `Callboard` interface on a service. Every transport shares it, so all behave alike.
 import type { Callboard } from '../../core/api/board.js';
+import type { Backstage } from '../../core/backstage.js';
 import { invalid } from '../../core/errors.js';
 import type { AnyService } from '../../protocol/method.js';
 import type { Service } from '../../protocol/table.js';
@@ -8,17 +9,16 @@ import { subscribe } from './iterate.js';
 import { mailOf } from './mail.js';
 import { shotsOf } from './shots.js';
 import { terminalsOf } from './terminals.js';
-import type { Backstage } from '../../core/backstage.js';
 
 const BEHIND = Symbol.for('callboard.behind');
 
 /** What a server, or the command, needs of a board beyond its public interface. */
 export interface Behind extends Backstage {
-  service: AnyService & Service;
+  service: Service & AnyService;
 }
 
 export function boardOf(anyService: AnyService, backstage: Backstage, close: () => Promise<void>): Callboard {
-  const service = anyService as AnyService & Service;
+  const service = anyService as Service;
   const board: Callboard = {
     terminals: terminalsOf(service),
     calls: callsOf(service),
@@ -29,7 +29,9 @@ export function boardOf(anyService: AnyService, backstage: Backstage, close: () 
     close,
     [Symbol.asyncDispose]: close,
   };
-  return Object.defineProperty(board, BEHIND, { value: { ...backstage, service } satisfies Behind });
+  return Object.defineProperty(board, BEHIND, {
+    value: { ...backstage, service: anyService as Behind['service'] } satisfies Behind,
+  });
 }
 
 export function behind(board: Callboard): Behind {

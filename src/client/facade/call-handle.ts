@@ -70,7 +70,9 @@ export class Call implements CallHandle {
   readonly cancel = (reason?: string): Promise<void> => {
     if (this.#settled) return Promise.resolve();
     this.seal();
-    return this.#stream.send('cancel', { reason: typeof reason === 'string' ? reason : undefined }).catch(noop);
+    return this.#stream
+      .send('cancel', { reason: typeof reason === 'string' ? reason : undefined })
+      .catch(noop);
   };
 
   /** From now on, readers get nothing but the result. */

@@ -96,7 +96,10 @@ export function iterate<Item>(
 }
 
 /** Resolves once the host has the subscription, so that nothing after it is missed. */
-export async function subscribe<Item>(stream: ItemStream<Item>, signal: AbortSignal | undefined) {
+export async function subscribe<Item>(
+  stream: ItemStream<NoInfer<Item>>,
+  signal: AbortSignal | undefined,
+): Promise<AsyncIterableIterator<Item>> {
   await stream.opened;
-  return iterate(stream, signal);
+  return iterate<Item>(stream, signal);
 }

@@ -59,7 +59,11 @@ export const callRequests = {
     ),
   },
   'calls.list': { about: 'Running and recently ended calls.', params: none, result: z.array(callInfo) },
-  'calls.get': { about: 'One call, if it is known.', params: z.object({ id: label }), result: callInfo.optional() },
+  'calls.get': {
+    about: 'One call, if it is known.',
+    params: z.object({ id: label }),
+    result: callInfo.optional(),
+  },
   'calls.cancel': { about: 'Cancels a call.', params: z.object({ id, reason }), resend: true },
   'calls.publish': {
     about: 'Emits an artifact for a call id.',

@@ -54,8 +54,13 @@ export const terminalRequests = {
 
 export const terminalStreams = {
   'terminals.attach': {
-    about: "A view of a terminal. Output arrives as raw bytes, in order with the `resize` items.",
-    params: z.object({ id, since: count.optional(), ...size.partial().shape, readOnly: z.boolean().optional() }),
+    about: 'A view of a terminal. Output arrives as raw bytes, in order with the `resize` items.',
+    params: z.object({
+      id,
+      since: count.optional(),
+      ...size.partial().shape,
+      readOnly: z.boolean().optional(),
+    }),
     head: z.object({
       backlog: bytes,
       since: count,
@@ -71,7 +76,12 @@ export const terminalStreams = {
     bytes: true,
     controls: {
       write: { about: 'Types into the terminal.', params: z.object({ data: input }), bytes: true },
-      resize: { about: "Reports this viewer's size; gives the agreed one.", params: size, result: size, resend: true },
+      resize: {
+        about: "Reports this viewer's size; gives the agreed one.",
+        params: size,
+        result: size,
+        resend: true,
+      },
     },
   },
 } satisfies Record<string, StreamMethod>;

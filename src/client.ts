@@ -1,0 +1,22 @@
+// The entry point `callboard/client` in Node. Whatever is exported here is kept for good.
+import { connectOver, type ConnectOptions as LinkOptions, parseHostUrl } from './client/connect.js';
+import type { Callboard } from './core/api/board.js';
+import { type DialTls, openNodeSocket } from './server/node-socket.js';
+
+export type * from './core/api/index.js';
+export { CallboardError } from './core/errors.js';
+
+export interface ConnectOptions extends LinkOptions {
+  /** For a `wss:` URL. */
+  tls?: DialTls;
+}
+
+/** The board of the host at `url`. */
+export async function connect(url: string, options: ConnectOptions = {}): Promise<Callboard> {
+  const host = parseHostUrl(url);
+  const token = options.token ?? host.token;
+  return connectOver((signal) => openNodeSocket(host.url, options.tls, signal), host.url, {
+    ...options,
+    token,
+  });
+}

@@ -1,0 +1,237 @@
+// The service of a host across a link. Streams survive a break; requests in flight do not.
+import { type Deferred, deferred, noop, onAbort } from '../core/async.js';
+import { aborted, asRefusal, CallboardError, errorFrom } from '../core/errors.js';
+import { toJsonText } from '../core/json.js';
+import type { Limits } from '../core/limits.js';
+import { type Frame, MAX_ID, protocolError } from '../protocol/frames.js';
+import type { AnyService, AnyStream, Request, StreamMethod } from '../protocol/method.js';
+import { type Packed, pack } from '../protocol/parcel.js';
+import type { Sender } from '../protocol/sender.js';
+import { checkParams, REQUESTS, rowOf, STREAMS } from '../protocol/table.js';
+import { disconnected, type End } from './link.js';
+import { RemoteStream } from './remote-stream.js';
+
+/** An unanswered request, or an open stream. */
+interface Errand {
+  id: number;
+  lane: string;
+  packed: Packed;
+  /** Whether the host may have seen it. */
+  sent: boolean;
+  stream?: RemoteStream;
+  answer?: Deferred<unknown>;
+  resend?: boolean;
+  /** The stream that it is a control of. */
+  of?: number;
+}
+
+/** Deep enough for any input that a host would take; the host applies its own limit. */
+const MAX_DEPTH = 1000;
+
+/** Work on one terminal, call or session stays in order, however large some of it is. */
+function laneOf(method: string, params: unknown): string {
+  const { id, session } = params as { id?: string; session?: string };
+  const area = method.slice(0, method.indexOf('.'));
+  return area === 'mail' ? area : `${area} ${id ?? session?.trim() ?? ''}`;
+}
+
+export class CallingEnd implements AnyService, End {
+  readonly #limits: Limits;
+  /** In the order in which they were made, which is the order in which they are sent. */
+  readonly #errands = new Map<number, Errand>();
+  #lastId = 0;
+  /** Set while frames can be sent. */
+  #sender: Sender | undefined;
+  /** Set from `resume` until `resumed`. */
+  #resuming: Sender | undefined;
+  /** Set while there is no link to wait for. */
+  #refusal: CallboardError | undefined;
+  #unsentChars = 0;
+  /** The streams named in the last `resume`. */
+  #atResume = new Set<number>();
+
+  constructor(limits: Limits) {
+    this.#limits = limits;
+  }
+
+  async request(method: string, params: unknown, signal?: AbortSignal): Promise<unknown> {
+    if (signal?.aborted) throw aborted();
+    const row = rowOf<Request>(REQUESTS, method);
+    const checked = checkParams(method, row, params);
+    const errand = this.#ask(laneOf(method, checked), { t: 'call', method, params: checked }, row as Request);
+    const forget = onAbort(signal, () => {
+      this.#settle(errand)?.reject(aborted());
+      this.#tell(errand.lane, { t: 'abort', id: errand.id });
+    });
+    try {
+      return await errand.answer?.promise;
+    } finally {
+      forget();
+    }
+  }
+
+  open(method: string, params: unknown): AnyStream {
+    const row = rowOf<StreamMethod>(STREAMS, method);
+    let errand: Errand | undefined;
+    let refusal: CallboardError | undefined;
+    const stream = new RemoteStream(row, {
+      credit: (taken) => this.#sender?.sendNow({ t: 'credit', stream: errand?.id as number, taken }),
+      free: (confirm) => errand && this.#free(errand, confirm),
+      control: async (control, given) => {
+        if (!errand) throw refusal;
+        const controlRow = rowOf(row?.controls, control) as Request;
+        const frame = {
+          t: 'control',
+          stream: errand.id,
+          control,
+          params: checkParams(control, controlRow, given),
+        };
+        return this.#ask(errand.lane, frame, controlRow, errand.id).answer?.promise;
+      },
+    });
+    try {
+      const checked = checkParams(method, row, params);
+      errand = this.#add(laneOf(method, checked), { t: 'open', method, params: checked }, false, { stream });
+    } catch (thrown) {
+      refusal = asRefusal(thrown);
+      stream.finish(refusal);
+    }
+    return stream;
+  }
+
+  up(sender: Sender, resumed: boolean): void {
+    this.#refusal = undefined;
+    if (!resumed) return this.#carryOn(sender, []);
+    this.#resuming = sender;
+    const streams = [...this.#errands.values()].flatMap(({ id, sent, stream }) =>
+      sent && stream ? [[id, stream.received, stream.taken]] : [],
+    );
+    this.#atResume = new Set(streams.map(([id]) => id as number));
+    sender.send('', { text: JSON.stringify({ t: 'resume', streams }) });
+  }
+
+  receive(frame: Frame): void {
+    switch (frame.t) {
+      case 'reply': {
+        const errand = this.#errands.get(frame.id);
+        const answer = errand?.answer && this.#settle(errand);
+        return frame.error ? answer?.reject(errorFrom(frame.error)) : answer?.resolve(frame.result);
+      }
+      case 'opened':
+      case 'items':
+      case 'bytes':
+      case 'ended':
+      case 'done':
+        return this.#errands.get(frame.stream)?.stream?.receive(frame);
+      case 'resumed':
+        if (this.#resuming) return this.#carryOn(this.#resuming, frame.unknown);
+    }
+    throw protocolError(`the host sent "${frame.t}" out of turn`);
+  }
+
+  down(): void {
+    this.#sender = this.#resuming = undefined;
+    for (const errand of this.#errands.values()) {
+      if (!errand.sent || errand.stream) continue;
+      if (errand.resend) errand.sent = false;
+      else
+        this.#settle(errand)?.reject(
+          disconnected('The link broke before the answer came. It may have been done.'),
+        );
+    }
+  }
+
+  release(why: CallboardError): void {
+    this.#refusal = why;
+    this.#unsentChars = 0;
+    this.#atResume.clear();
+    for (const errand of this.#errands.values()) {
+      this.#settle(errand)?.reject(why);
+      errand.stream?.finish(why);
+    }
+  }
+
+  #ask(lane: string, frame: object, row: Pick<Request, 'bytes' | 'resend'>, of?: number): Errand {
+    return this.#add(lane, frame, row.bytes === true, { answer: deferred(), resend: row.resend, of });
+  }
+
+  #add(lane: string, frame: object, bytes: boolean, rest: Partial<Errand>): Errand {
+    if (this.#refusal) throw this.#refusal;
+    const { linkRequests, linkValueBytes } = this.#limits;
+    if (this.#errands.size >= linkRequests || this.#unsentChars > linkValueBytes) {
+      throw new CallboardError(
+        'OVERFLOW',
+        'Too much is outstanding on this link (limits.linkRequests). Await some.',
+      );
+    }
+    do this.#lastId = (this.#lastId % MAX_ID) + 1;
+    while (this.#errands.has(this.#lastId));
+    const whole = { id: this.#lastId, ...frame };
+    const bounds = { artifactBytes: linkValueBytes, artifactDepth: MAX_DEPTH };
+    const packed = bytes ? pack(whole) : { text: toJsonText(whole, 'An argument', 'INVALID_INPUT', bounds) };
+    const errand: Errand = { id: whole.id, lane, packed, sent: this.#sender !== undefined, ...rest };
+    if (this.#sender) this.#sender.send(lane, packed);
+    else
+      this.#unsentChars += (packed.blobs ?? []).reduce(
+        (sum, blob) => sum + blob.bytes.length,
+        packed.text.length,
+      );
+    this.#errands.set(errand.id, errand);
+    return errand;
+  }
+
+  #settle(errand: Errand): Deferred<unknown> | undefined {
+    this.#errands.delete(errand.id);
+    return errand.answer;
+  }
+
+  /** A frame that has no answer, and that a resume makes up for if it is lost. */
+  #tell(lane: string, frame: Frame): void {
+    try {
+      this.#sender?.send(lane, { text: JSON.stringify(frame) });
+    } catch {
+      this.#sender?.sendNow(frame);
+    }
+  }
+
+  #free(errand: Errand, confirm: boolean): Promise<void> | undefined {
+    if (!this.#errands.delete(errand.id)) return undefined;
+    if (!this.#sender) {
+      for (const other of this.#errands.values()) {
+        if (other.of === errand.id)
+          this.#settle(other)?.reject(disconnected('It ended while the link was down.'));
+      }
+    } else if (confirm && this.#errands.size < this.#limits.linkRequests) {
+      return this.#ask(errand.lane, { t: 'close', stream: errand.id }, {}).answer?.promise.then(noop, noop);
+    }
+    this.#tell(errand.lane, { t: 'close', stream: errand.id });
+    return undefined;
+  }
+
+  #carryOn(sender: Sender, unknown: number[]): void {
+    this.#sender = sender;
+    this.#resuming = undefined;
+    this.#unsentChars = 0;
+    for (const id of unknown) {
+      const errand = this.#errands.get(id);
+      if (errand) errand.sent = false;
+    }
+    // Streams that were closed or read on while the host's answer was on its way.
+    for (const id of this.#atResume) {
+      const stream = this.#errands.get(id)?.stream;
+      if (!stream) sender.sendNow({ t: 'close', stream: id });
+      else if (stream.taken > 0) sender.sendNow({ t: 'credit', stream: id, taken: stream.taken });
+    }
+    this.#atResume.clear();
+    for (const errand of this.#errands.values()) {
+      if (errand.sent) continue;
+      errand.sent = true;
+      try {
+        sender.send(errand.lane, errand.packed);
+      } catch (refusal) {
+        this.#settle(errand)?.reject(refusal);
+        errand.stream?.finish(asRefusal(refusal));
+      }
+    }
+  }
+}

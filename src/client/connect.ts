@@ -1,0 +1,64 @@
+// Makes a board of a link to a host, given a way to open connections.
+import type { Callboard } from '../core/api/board.js';
+import type { Surroundings } from '../core/backstage.js';
+import { type Clock, systemClock } from '../core/clock.js';
+import { invalid, quote } from '../core/errors.js';
+import { type Limits, resolveLimits } from '../core/limits.js';
+import { type Logger, silentLogger } from '../core/log.js';
+import { CallingEnd } from './calling-end.js';
+import { boardOf } from './facade/board.js';
+import { createDial, type OpenWire } from './handshake.js';
+import { disconnected, Link } from './link.js';
+
+export interface ConnectOptions {
+  /** Defaults to the one in a `pageUrl`, if that is what is dialled. */
+  token?: string;
+  /** With `false`, a break ends the link at once instead of being healed. */
+  reconnect?: boolean;
+  /** Only the limits on links apply. */
+  limits?: Partial<Limits>;
+  logger?: Logger;
+  clock?: Clock;
+}
+
+const SCHEMES: Record<string, string> = { 'ws:': 'ws:', 'wss:': 'wss:', 'http:': 'ws:', 'https:': 'wss:' };
+
+/** Takes a server's `url` or `pageUrl`, or a bare `host:port`. The URL it gives holds no secret. */
+export function parseHostUrl(text: string): { url: string; token: string | undefined } {
+  const given = String(text).trim();
+  const full = given.includes('://') ? given : `ws://${given}`;
+  const parsed = typeof text === 'string' && URL.canParse(full) ? new URL(full) : undefined;
+  const scheme = parsed && SCHEMES[parsed.protocol];
+  if (!parsed || !scheme) {
+    throw invalid(
+      `${quote(given.replace(/#.*/s, ''))} is not a host's URL. It looks like ws://127.0.0.1:4000/.`,
+    );
+  }
+  const token = new URLSearchParams(parsed.hash.slice(1)).get('token') ?? undefined;
+  return { url: `${scheme}//${parsed.host}${parsed.pathname}${parsed.search}`, token };
+}
+
+export function surroundingsOf({
+  limits,
+  logger = silentLogger,
+  clock = systemClock,
+}: ConnectOptions): Surroundings {
+  return { limits: resolveLimits(limits), logger, clock };
+}
+
+export async function connectOver(open: OpenWire, peer: string, options: ConnectOptions): Promise<Callboard> {
+  const backstage = surroundingsOf(options);
+  const end = new CallingEnd(backstage.limits);
+  // A token read from a file or pasted often ends in a newline.
+  const greeting = { token: options.token?.trim(), graceMs: options.limits?.linkGraceMs };
+  const dial = createDial(open, peer, () => greeting, backstage);
+  const link = new Link({
+    backstage,
+    end,
+    peer,
+    dial,
+    onBreak: options.reconnect === false ? 'close' : 'redial',
+  });
+  await link.opened;
+  return boardOf(end, backstage, () => link.close(disconnected('The client closed this link.')));
+}

@@ -1,0 +1,190 @@
+// Writes frames to one connection: small ones batched per turn, large ones in pieces that take turns.
+import { soon } from '../core/async.js';
+import { CallboardError } from '../core/errors.js';
+import { Fifo } from '../core/fifo.js';
+import {
+  PIECE,
+  PIECE_BYTES,
+  PIECE_HEADER_BYTES,
+  PIECES_IN_FLIGHT,
+  STREAM_BYTES,
+  STREAM_HEADER_BYTES,
+} from './binary.js';
+import { OPEN_PARCELS } from './decoder.js';
+import { type Frame, MAX_ID } from './frames.js';
+import { type Packed, parcelParts, viewOf } from './parcel.js';
+import type { Wire } from './wire.js';
+
+/** A batch is sent when it passes this, and a longer frame is a parcel; so UTF-8 keeps both under the limit. */
+const BATCH_CHARS = 128 * 1024;
+
+/** What may wait to be sent, in multiples of the largest value. */
+const BACKLOG_VALUES = 4;
+
+export type Outgoing = Packed | { stream: number; bytes: Uint8Array };
+
+/** Frames in one lane keep their order. A large value delays its own lane, and no other. */
+export type Lane = string | number;
+
+class Parcel {
+  readonly length: number;
+  id = 0;
+  sent = 0;
+  readonly #parts = new Fifo<Uint8Array>();
+  #sentOfPart = 0;
+
+  constructor(packed: Packed) {
+    let length = 0;
+    for (const part of parcelParts(packed)) {
+      this.#parts.push(part);
+      length += part.length;
+    }
+    this.length = length;
+  }
+
+  nextPiece(): Uint8Array {
+    const size = Math.min(PIECE_BYTES, this.length - this.sent);
+    const piece = new Uint8Array(PIECE_HEADER_BYTES + size);
+    const view = viewOf(piece);
+    view.setUint8(0, PIECE);
+    view.setUint32(1, this.id);
+    view.setUint32(5, this.length);
+    for (let at = PIECE_HEADER_BYTES; at < piece.length; ) {
+      const part = this.#parts.at(0) as Uint8Array;
+      const some = part.subarray(this.#sentOfPart, this.#sentOfPart + piece.length - at);
+      piece.set(some, at);
+      at += some.length;
+      this.#sentOfPart += some.length;
+      if (this.#sentOfPart < part.length) continue;
+      this.#parts.shift();
+      this.#sentOfPart = 0;
+    }
+    this.sent += size;
+    return piece;
+  }
+}
+
+type Item = Outgoing | Parcel;
+
+const isLarge = (item: Item | undefined): item is Parcel =>
+  item instanceof Parcel && item.length > PIECE_BYTES;
+const sizeOf = (item: Item) =>
+  (item instanceof Parcel ? item : 'bytes' in item ? item.bytes : item.text).length;
+
+export class Sender {
+  readonly #wire: Wire;
+  readonly #valueBytes: number;
+  /** Lanes that wait on a large parcel, in the order of their next turn. */
+  readonly #lanes = new Map<Lane, Fifo<Item>>();
+  #batch = '';
+  #flushScheduled = false;
+  #waitingBytes = 0;
+  #piecesInFlight = 0;
+  #open = { parcels: 0, bytes: 0 };
+  #lastParcel = 0;
+
+  constructor(wire: Wire, valueBytes: number) {
+    this.#wire = wire;
+    this.#valueBytes = valueBytes;
+  }
+
+  /** For frames that need no order, such as pings and credit. */
+  sendNow(frame: Frame): void {
+    this.#write({ text: JSON.stringify(frame) });
+  }
+
+  /** Throws `OVERFLOW`, having sent nothing, if the value is too large or too much already waits. */
+  send(lane: Lane, outgoing: Outgoing): void {
+    const asParcel = 'text' in outgoing && (outgoing.blobs || outgoing.text.length > BATCH_CHARS);
+    const item = asParcel ? new Parcel(outgoing) : outgoing;
+    const size = sizeOf(item);
+    const backlog = this.#waitingBytes + this.#wire.bufferedBytes + size;
+    if (size > this.#valueBytes || backlog > BACKLOG_VALUES * this.#valueBytes) {
+      const what = size > this.#valueBytes ? `A value of ${size} bytes is too large` : 'Too much is waiting';
+      throw new CallboardError(
+        'OVERFLOW',
+        `${what} for the link (limits.linkValueBytes). Send less at a time.`,
+      );
+    }
+    const queue = this.#lanes.get(lane) ?? (isLarge(item) ? new Fifo<Item>() : undefined);
+    if (!queue) return this.#write(item);
+    queue.push(item);
+    this.#waitingBytes += size;
+    if (queue.length > 1) return;
+    this.#lanes.set(lane, queue);
+    this.#sendPieces();
+  }
+
+  pieceAcknowledged(): void {
+    this.#piecesInFlight = Math.max(0, this.#piecesInFlight - 1);
+    this.#sendPieces();
+  }
+
+  flush(): void {
+    if (!this.#batch) return;
+    this.#wire.send(`${this.#batch}]`);
+    this.#batch = '';
+  }
+
+  #write(item: Item): void {
+    if ('text' in item) {
+      this.#batch += (this.#batch ? ',' : '[') + item.text;
+      if (this.#batch.length > BATCH_CHARS) this.flush();
+      else this.#scheduleFlush();
+      return;
+    }
+    this.flush();
+    if (item instanceof Parcel) return this.#wire.send(item.nextPiece());
+    const message = new Uint8Array(STREAM_HEADER_BYTES + item.bytes.length);
+    message[0] = STREAM_BYTES;
+    viewOf(message).setUint32(1, item.stream);
+    message.set(item.bytes, STREAM_HEADER_BYTES);
+    this.#wire.send(message);
+  }
+
+  #scheduleFlush(): void {
+    if (this.#flushScheduled) return;
+    this.#flushScheduled = true;
+    soon(() => {
+      this.#flushScheduled = false;
+      this.flush();
+    });
+  }
+
+  #sendPieces(): void {
+    // A lane that is put back at the end is visited again, which makes this a round robin.
+    for (const [lane, queue] of this.#lanes) {
+      if (this.#piecesInFlight === PIECES_IN_FLIGHT) return;
+      const parcel = queue.at(0) as Parcel;
+      if (parcel.sent === 0 && !this.#begin(parcel)) continue;
+      this.#piecesInFlight++;
+      this.#write(parcel);
+      if (parcel.sent === parcel.length) this.#finish(queue);
+      this.#lanes.delete(lane);
+      if (queue.length > 0) this.#lanes.set(lane, queue);
+    }
+  }
+
+  /** Whether the other end has room to put one more parcel together. */
+  #begin(parcel: Parcel): boolean {
+    if (this.#open.parcels === OPEN_PARCELS || this.#open.bytes + parcel.length > this.#valueBytes)
+      return false;
+    this.#open.parcels++;
+    this.#open.bytes += parcel.length;
+    this.#lastParcel = (this.#lastParcel % MAX_ID) + 1;
+    parcel.id = this.#lastParcel;
+    return true;
+  }
+
+  #finish(queue: Fifo<Item>): void {
+    const { length } = queue.shift() as Parcel;
+    this.#open.parcels--;
+    this.#open.bytes -= length;
+    this.#waitingBytes -= length;
+    while (queue.length > 0 && !isLarge(queue.at(0))) {
+      const item = queue.shift() as Item;
+      this.#waitingBytes -= sizeOf(item);
+      this.#write(item);
+    }
+  }
+}

@@ -1,0 +1,99 @@
+// The accepting side of a link's handshake, and the table of links that can be resumed.
+import { disconnected, type Link } from '../client/link.js';
+import type { Surroundings } from '../core/backstage.js';
+import { asRefusal, CallboardError, infoOf } from '../core/errors.js';
+import { newId } from '../core/id.js';
+import {
+  type FrameOf,
+  PROTOCOL_VERSION,
+  parseFrames,
+  protocolError,
+  textMessage,
+} from '../protocol/frames.js';
+import type { Wire, WireMessage } from '../protocol/wire.js';
+
+export interface AcceptorOptions {
+  /** Throws if this dialler may not have a link. */
+  admit(hello: FrameOf<'hello'>): void;
+  /** Makes the link for a dialler that resumes none. */
+  createLink(hello: FrameOf<'hello'>, peer: string): Link;
+}
+
+/** Far above any real hello, and small enough that parsing one from a stranger costs nothing. */
+const HELLO_CHARS = 16 * 1024;
+
+function readHello(message: WireMessage): FrameOf<'hello'> {
+  const frames = typeof message === 'string' && message.length <= HELLO_CHARS ? parseFrames(message) : [];
+  const [hello] = frames;
+  if (hello?.t !== 'hello' || frames.length > 1)
+    throw protocolError('the first message must hold one "hello"');
+  if (hello.versions.includes(PROTOCOL_VERSION)) return hello;
+  const theirs = hello.versions.join(' or ') || 'none';
+  const why = `This host speaks protocol ${PROTOCOL_VERSION}, and the dialler ${theirs}. Upgrade the older one.`;
+  throw new CallboardError('VERSION_MISMATCH', why);
+}
+
+export class Acceptor {
+  readonly #surroundings: Surroundings;
+  readonly #options: AcceptorOptions;
+  readonly #links = new Map<string, Link>();
+  #closed = false;
+
+  constructor(surroundings: Surroundings, options: AcceptorOptions) {
+    this.#surroundings = surroundings;
+    this.#options = options;
+  }
+
+  /** The transport times out a wire on which `onAuthenticated` is never called. */
+  accept(wire: Wire, peer: string, onAuthenticated: () => void): void {
+    wire.listener = {
+      closed() {},
+      message: (message) => {
+        wire.listener = undefined;
+        try {
+          const hello = readHello(message);
+          this.#options.admit(hello);
+          this.#welcome(wire, peer, hello);
+          onAuthenticated();
+        } catch (thrown) {
+          const error = infoOf(asRefusal(thrown));
+          this.#surroundings.logger.debug({ peer, code: error.code }, 'a link was refused');
+          wire.send(textMessage({ t: 'bye', error }));
+          void wire.end();
+        }
+      },
+    };
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await Promise.all([...this.#links.values()].map((link) => link.close(shuttingDown())));
+  }
+
+  #welcome(wire: Wire, peer: string, hello: FrameOf<'hello'>): void {
+    const { links, linkGraceMs, linkValueBytes } = this.#surroundings.limits;
+    if (this.#closed) throw shuttingDown();
+    const id = hello.link && this.#links.has(hello.link) ? hello.link : newId('link', 26);
+    let link = this.#links.get(id);
+    if (!link) {
+      if (this.#links.size >= links) {
+        throw new CallboardError('OVERFLOW', `This host has ${links} links (limits.links). Try again later.`);
+      }
+      link = this.#options.createLink(hello, peer);
+      this.#links.set(id, link);
+      void link.closed.then(() => this.#links.delete(id));
+    }
+    const graceMs = Math.min(linkGraceMs, hello.graceMs ?? linkGraceMs);
+    const welcome = {
+      t: 'welcome',
+      version: PROTOCOL_VERSION,
+      link: id,
+      graceMs,
+      valueBytes: linkValueBytes,
+    } as const;
+    wire.send(textMessage(welcome));
+    link.take(wire, welcome);
+  }
+}
+
+const shuttingDown = () => disconnected('The host has shut down.');

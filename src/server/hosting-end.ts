@@ -1,0 +1,149 @@
+// Serves a board over one link. Its streams keep their place across a break; its requests do not.
+import type { End } from '../client/link.js';
+import { asRefusal, CallboardError, infoOf, streamEnded } from '../core/errors.js';
+import type { Limits } from '../core/limits.js';
+import { type Frame, type FrameOf, protocolError } from '../protocol/frames.js';
+import type { AnyService, Request, StreamMethod } from '../protocol/method.js';
+import { pack } from '../protocol/parcel.js';
+import type { Outgoing, Sender } from '../protocol/sender.js';
+import { REQUESTS, rowOf, STREAMS } from '../protocol/table.js';
+import { HostedStream } from './hosted-stream.js';
+
+export class HostingEnd implements End {
+  readonly #service: AnyService;
+  readonly #limits: Limits;
+  /** The caller has stopped reading, and too much waits for it. */
+  readonly #onOverflow: (error: CallboardError) => void;
+  readonly #streams = new Map<number, { hosted: HostedStream; row: StreamMethod | undefined }>();
+  #requests = new Map<number, AbortController>();
+  #sender: Sender | undefined;
+  /** Set until the caller has said where its streams stand. */
+  #resuming: Sender | undefined;
+
+  constructor(service: AnyService, limits: Limits, onOverflow: (error: CallboardError) => void) {
+    this.#service = service;
+    this.#limits = limits;
+    this.#onOverflow = onOverflow;
+  }
+
+  up(sender: Sender, resumed: boolean): void {
+    if (resumed) this.#resuming = sender;
+    else this.#sender = sender;
+  }
+
+  receive(frame: Frame): void {
+    if (this.#resuming) {
+      if (frame.t === 'resume') return this.#resume(this.#resuming, frame);
+      throw protocolError('a resumed link must begin with "resume"');
+    }
+    switch (frame.t) {
+      case 'call':
+        return this.#answer(frame.id, rowOf<Request>(REQUESTS, frame.method), (signal) =>
+          this.#service.request(frame.method, frame.params, signal),
+        );
+      case 'abort':
+        return this.#requests.get(frame.id)?.abort();
+      case 'open':
+        return this.#open(frame);
+      case 'control':
+        return this.#control(frame);
+      case 'credit':
+        return this.#streams.get(frame.stream)?.hosted.credit(frame.taken);
+      case 'close': {
+        const closed = this.#close(frame.stream);
+        return frame.id === undefined ? undefined : this.#answer(frame.id, undefined, async () => closed);
+      }
+      default:
+        throw protocolError(`the caller sent "${frame.t}" out of turn`);
+    }
+  }
+
+  down(): void {
+    this.#sender = this.#resuming = undefined;
+    for (const request of this.#requests.values()) request.abort();
+    this.#requests = new Map();
+    for (const { hosted } of this.#streams.values()) hosted.stream.setAway(true);
+  }
+
+  release(): void {
+    for (const id of this.#streams.keys()) void this.#close(id);
+  }
+
+  #admit(id: number): void {
+    if (this.#requests.has(id) || this.#streams.has(id))
+      throw protocolError(`the id ${id} was already in use`);
+    if (this.#requests.size + this.#streams.size <= this.#limits.linkRequests) return;
+    throw new CallboardError(
+      'OVERFLOW',
+      'The link was ended: too much was outstanding (limits.linkRequests).',
+    );
+  }
+
+  #answer(id: number, row: Request | undefined, work: (signal: AbortSignal) => Promise<unknown>): void {
+    this.#admit(id);
+    // A reply belongs to the connection that asked: after a break, the caller has given up on it.
+    const requests = this.#requests;
+    const sender = this.#sender;
+    const controller = new AbortController();
+    requests.set(id, controller);
+    work(controller.signal)
+      .finally(() => requests.delete(id))
+      .then((result) => {
+        const reply = { t: 'reply', id, result };
+        if (sender === this.#sender)
+          sender?.send(id, row?.bytes ? pack(reply) : { text: JSON.stringify(reply) });
+      })
+      .catch((thrown: unknown) => {
+        const text = JSON.stringify({ t: 'reply', id, error: infoOf(asRefusal(thrown)) });
+        if (sender === this.#sender) this.#transmit(id, { text });
+      });
+  }
+
+  #open({ id, method, params }: FrameOf<'open'>): void {
+    this.#admit(id);
+    const row = rowOf<StreamMethod>(STREAMS, method);
+    const stream = this.#service.open(method, params);
+    const hosted = new HostedStream(id, stream, this.#limits.streamWindowBytes, (frame) =>
+      this.#transmit(id, frame),
+    );
+    this.#streams.set(id, { hosted, row });
+    void hosted.pump(row);
+  }
+
+  #control({ id, stream, control, params }: FrameOf<'control'>): void {
+    const open = this.#streams.get(stream);
+    this.#answer(id, rowOf(open?.row?.controls, control), async () => {
+      if (!open) throw streamEnded();
+      return open.hosted.stream.send(control, params);
+    });
+  }
+
+  #close(id: number): Promise<void> | undefined {
+    const open = this.#streams.get(id);
+    this.#streams.delete(id);
+    return open?.hosted.close();
+  }
+
+  #transmit(lane: number, frame: Outgoing): void {
+    try {
+      this.#sender?.send(lane, frame);
+    } catch (thrown) {
+      this.#onOverflow(asRefusal(thrown));
+    }
+  }
+
+  #resume(sender: Sender, { streams }: FrameOf<'resume'>): void {
+    this.#resuming = undefined;
+    this.#sender = sender;
+    const wanted = new Set(streams.map(([id]) => id));
+    for (const id of this.#streams.keys()) if (!wanted.has(id)) void this.#close(id);
+    const unknown = [...wanted].filter((id) => !this.#streams.has(id));
+    sender.send('', { text: JSON.stringify({ t: 'resumed', unknown }) });
+    for (const [id, received, taken] of streams) {
+      const hosted = this.#streams.get(id)?.hosted;
+      hosted?.credit(taken);
+      hosted?.resendFrom(received);
+      hosted?.stream.setAway(false);
+    }
+  }
+}

@@ -1,0 +1,102 @@
+// A wire on a `ws` socket, and the dialling of one.
+import type { IncomingMessage } from 'node:http';
+import type { WebSocket } from 'ws';
+import { deferred, noop, onAbort } from '../core/async.js';
+import { CallboardError } from '../core/errors.js';
+import { MAX_MESSAGE_BYTES } from '../protocol/frames.js';
+import type { Wire } from '../protocol/wire.js';
+
+/** PEM text, as Node's `tls` takes it. */
+export interface DialTls {
+  /** The authority to trust instead of the system's, or the host's own self-signed certificate. */
+  ca?: string | Uint8Array;
+  /** A client certificate, if the host asks for one. */
+  cert?: string | Uint8Array;
+  key?: string | Uint8Array;
+}
+
+/** Compression would cost more time than it saves on a local link, and memory on every one. */
+export const SOCKET_OPTIONS = { maxPayload: MAX_MESSAGE_BYTES, perMessageDeflate: false };
+
+/** A peer that does not answer a close must not hold up a shutdown. */
+const CLOSE_MS = 1000;
+
+export function wireOf(socket: WebSocket): Wire {
+  const closed = deferred();
+  const wire: Wire = {
+    listener: undefined,
+    get bufferedBytes() {
+      return socket.bufferedAmount;
+    },
+    send(message) {
+      if (socket.readyState === socket.OPEN) socket.send(message);
+    },
+    end() {
+      const timer = setTimeout(wire.drop, CLOSE_MS);
+      socket.close(1000);
+      return closed.promise.finally(() => clearTimeout(timer));
+    },
+    drop: () => socket.terminate(),
+  };
+  socket.on('message', (data: Buffer, binary) => wire.listener?.message(binary ? data : data.toString()));
+  // After an oversized or broken message `ws` starts to close; a peer need not play along.
+  socket.on('error', () => void wire.end());
+  socket.on('close', () => {
+    closed.resolve();
+    wire.listener?.closed();
+  });
+  return wire;
+}
+
+function refusalOf(url: string, { statusCode = 0 }: IncomingMessage): CallboardError {
+  if (statusCode === 401 || statusCode === 403) {
+    const remedy = 'If the host is reached under another name, add that name to its `hosts`.';
+    return new CallboardError(
+      'UNAUTHORIZED',
+      `${url} refused the connection (HTTP ${statusCode}). ${remedy}`,
+    );
+  }
+  if (statusCode >= 500 || statusCode === 429) {
+    return new CallboardError('UNREACHABLE', `${url} answered HTTP ${statusCode}. Check the host behind it.`);
+  }
+  const remedy = 'Use the `url` that the host gave.';
+  return new CallboardError(
+    'WRONG_PATH',
+    `${url} has no Callboard link at that path (HTTP ${statusCode}). ${remedy}`,
+  );
+}
+
+function failureOf(url: string, cause: NodeJS.ErrnoException): CallboardError {
+  const { code = '', message } = cause;
+  if (/CERT|SSL|TLS|SIGNATURE|ISSUER|^EPROTO$/.test(code)) {
+    const plain = /wrong version number|packet length too long/i.test(message);
+    const why = plain
+      ? 'it does not speak TLS. Use ws://'
+      : `${message.trim()}. Check its certificate, or pass its authority as the CA`;
+    return new CallboardError('TLS_FAILED', `TLS with ${url} failed: ${why}.`, { cause });
+  }
+  const maybeTls = code === 'ECONNRESET' && url.startsWith('ws:') ? ' If it uses TLS, use wss://.' : '';
+  const remedy = `Check that the host is running there.${maybeTls}`;
+  return new CallboardError('UNREACHABLE', `Could not reach ${url} (${code || message}). ${remedy}`, {
+    cause,
+  });
+}
+
+export async function openNodeSocket(
+  url: string,
+  tls: DialTls | undefined,
+  signal: AbortSignal,
+): Promise<Wire> {
+  const { WebSocket } = await import('ws');
+  const socket = new WebSocket(url, { ...(tls as object), ...SOCKET_OPTIONS });
+  const opened = deferred<Wire>();
+  socket.once('open', () => opened.resolve(wireOf(socket)));
+  socket.once('unexpected-response', (_, response) => {
+    opened.reject(refusalOf(url, response));
+    socket.terminate();
+  });
+  socket.on('error', (error) => opened.reject(failureOf(url, error)));
+  const forget = onAbort(signal, () => socket.terminate());
+  opened.promise.then(forget, noop);
+  return opened.promise;
+}

@@ -1,0 +1,60 @@
+// Serves a board over a WebSocket.
+import { behind } from '../client/facade/board.js';
+import type { Callboard } from '../core/api/board.js';
+import { nextTurn } from '../core/async.js';
+import { CallboardError } from '../core/errors.js';
+import { hostingLink } from './hosting-link.js';
+import { type ListenOptions, listen, type Route, sendText } from './listener.js';
+
+export type ServeOptions = ListenOptions;
+
+export interface Server extends AsyncDisposable {
+  /** What `connect` takes. */
+  url: string;
+  /** What a browser opens. It holds the token. */
+  pageUrl: string;
+  /** Whoever has it can do all that the host's user can. */
+  token: string;
+  /** Ends the links and frees the port. The board stays open. */
+  close(): Promise<void>;
+}
+
+export async function serve(board: Callboard, options: ServeOptions = {}): Promise<Server> {
+  const backstage = behind(board);
+  const routes: Record<string, Route> = {
+    '/': {
+      open: true,
+      handle: (_, response) => sendText(response, 200, 'A Callboard host is running here.'),
+    },
+  };
+  const listener = await listen(
+    backstage,
+    options,
+    {
+      admit({ node }) {
+        if (node)
+          throw new CallboardError(
+            'WRONG_PATH',
+            'This is a host, which takes clients. Dial a control plane.',
+          );
+      },
+      createLink: (_, peer) => hostingLink(backstage, { peer, onBreak: 'wait' }),
+    },
+    routes,
+  );
+  const { url, origin, token } = listener;
+  backstage.keepSecret?.(token);
+
+  async function close(): Promise<void> {
+    // Results and ends that a closing board has just given get to leave first.
+    await nextTurn();
+    await listener.close();
+  }
+  return {
+    url,
+    pageUrl: `${origin}/#token=${encodeURIComponent(token)}`,
+    token,
+    close,
+    [Symbol.asyncDispose]: close,
+  };
+}
