@@ -2,12 +2,15 @@
 import { CallRegistry } from './actors/calls/registry.js';
 import { Toolbox } from './actors/calls/toolbox.js';
 import { PostOffice } from './actors/mail/post-office.js';
+import { ScreenRegistry } from './actors/screens/registry.js';
 import { ShotDesk } from './actors/shots/desk.js';
 import { type Inspector, Stage } from './actors/stage.js';
 import { TerminalRegistry } from './actors/terminals/registry.js';
 import { Browser } from './adapters/browser.js';
 import { createCommandRunner } from './adapters/command.js';
+import { commandShells } from './adapters/command-shell.js';
 import { DataDir } from './adapters/data-dir.js';
+import { EmulatorThread } from './adapters/emulator-thread.js';
 import { Environment } from './adapters/environment.js';
 import { createImagePool } from './adapters/image-pool.js';
 import { createPtyPort } from './adapters/pty.js';
@@ -61,6 +64,8 @@ export async function assemble(options: CallboardOptions, ports: Ports): Promise
   const commands = createCommandRunner(roots, environment, limits);
 
   const terminals = new TerminalRegistry(stage, ports.pty ?? createPtyPort(roots, environment));
+  const emulators = new EmulatorThread();
+  const screens = new ScreenRegistry(stage, terminals, emulators, commandShells);
   const shots = new ShotDesk(stage, {
     images: createImagePool(limits),
     copies: new ShotCopies(() => dataDir.claim(), limits),
@@ -75,12 +80,17 @@ export async function assemble(options: CallboardOptions, ports: Ports): Promise
   const handlers: Handlers = {
     'board.watch': () => stage.watch(),
     'terminals.supported': () => terminals.supported(),
-    'terminals.open': (params) => terminals.open(params),
+    'terminals.open': (params) => screens.open(params),
     'terminals.list': () => terminals.list(),
     'terminals.get': ({ id }) => terminals.find(id)?.info(),
     'terminals.write': ({ id, data }) => terminals.require(id).write(data),
     'terminals.close': ({ id }) => terminals.require(id).close(),
-    'terminals.attach': ({ id, ...params }) => terminals.require(id).attach(params),
+    'terminals.attach': ({ id, ...params }) => screens.attach(id, params),
+    'terminals.screen': ({ id }) => screens.screen(id),
+    'terminals.keys': ({ id, keys }) => screens.keys(id, keys),
+    'terminals.waitFor': ({ id, ...params }, signal) => screens.waitFor(id, { ...params, signal }),
+    'terminals.run': ({ id, command, waitMs }, signal) => screens.run(id, command, { waitMs, signal }),
+    'terminals.result': ({ id, waitMs }, signal) => screens.result(id, { waitMs, signal }),
     'tools.list': () => toolbox.list(),
     'calls.start': (params) => calls.start(params),
     'calls.attach': ({ id, since }) => calls.attach(id, since),
@@ -115,6 +125,7 @@ export async function assemble(options: CallboardOptions, ports: Ports): Promise
     await calls.close();
     closed = true;
     await Promise.all([terminals.close(), commands.close(), mail.close(), browser.close(), shots.close()]);
+    await emulators.close();
     await dataDir.close();
     stage.close();
   }

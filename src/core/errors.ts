@@ -14,6 +14,7 @@ export const ERROR_CODES = {
   STORE_FAILED: 'Stored data could not be read or written.',
   NO_TERMINAL: 'No terminal has that id.',
   TERMINAL_EXITED: "The terminal's program has ended.",
+  TERMINAL_BUSY: 'The shell is not at its prompt, so the command was not run.',
   READ_ONLY: 'A read-only view tried to type.',
   TOO_MANY_TERMINALS: 'The limit on live terminals is reached.',
   TOO_MANY_VIEWERS: 'The terminal has all the viewers it may have.',

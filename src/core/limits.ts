@@ -40,6 +40,20 @@ export const DEFAULT_LIMITS = {
   /** Command output handed to a model. Longer output keeps its head and its tail. */
   outputChars: 32_000,
 
+  // Screens
+  /** The program pauses while its emulator trails by this much. */
+  screenTrailBytes: 256 * KiB,
+  /** Requests that wait on one screen. Each search is run on all its output. */
+  screenRequests: 256,
+  /** How long `waitFor`, `run` and `result` wait when they are not told. */
+  screenWaitMs: 30 * SECOND,
+  /** One try of a `pattern`, during which the board's other screens wait. */
+  patternMs: 500,
+  /** How long `run` waits for a prompt that is on its way, such as behind slow start-up files. */
+  promptMs: 30 * SECOND,
+  /** How long `run` waits for a command that was typed by hand, before `TERMINAL_BUSY`. */
+  busyMs: 2 * SECOND,
+
   // Calls
   /** The deadline of a call that names none. */
   callTimeoutMs: 300 * SECOND,

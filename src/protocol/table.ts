@@ -13,10 +13,17 @@ import type {
 import { boardStreams } from './methods/board.js';
 import { callRequests, callStreams } from './methods/calls.js';
 import { mailRequests, mailStreams } from './methods/mail.js';
+import { screenRequests } from './methods/screens.js';
 import { shotRequests } from './methods/shots.js';
 import { terminalRequests, terminalStreams } from './methods/terminals.js';
 
-export const REQUESTS = { ...terminalRequests, ...callRequests, ...shotRequests, ...mailRequests };
+export const REQUESTS = {
+  ...terminalRequests,
+  ...screenRequests,
+  ...callRequests,
+  ...shotRequests,
+  ...mailRequests,
+};
 export const STREAMS = { ...boardStreams, ...terminalStreams, ...callStreams, ...mailStreams };
 
 type Requests = typeof REQUESTS;

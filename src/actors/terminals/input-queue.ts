@@ -20,6 +20,10 @@ export class InputQueue {
     this.#sink = sink;
   }
 
+  get full(): boolean {
+    return this.#accepted - this.#sent >= this.#limits.inputBytes;
+  }
+
   write(bytes: Uint8Array): Promise<void> | undefined {
     if (this.#accepted - this.#sent + bytes.length > this.#limits.inputOverflowBytes) {
       const cause =

@@ -2,9 +2,16 @@
 import type { TerminalInfo, TerminalOptions } from '../../core/api/terminals.js';
 import { boardClosed, CallboardError, quote } from '../../core/errors.js';
 import { newId } from '../../core/id.js';
-import type { PtyPort } from '../../core/ports/processes.js';
+import type { Launch, PtyPort } from '../../core/ports/processes.js';
 import type { Stage } from '../stage.js';
 import { Terminal, type TerminalHome } from './terminal.js';
+
+/** How the layer above takes part in an `open`. */
+export interface OpenHooks {
+  adjust?(launch: Launch): Launch;
+  /** Called before the program starts. */
+  created(terminal: Terminal): unknown;
+}
 
 export class TerminalRegistry {
   readonly #home: TerminalHome;
@@ -34,7 +41,7 @@ export class TerminalRegistry {
     return this.#home.ptys.supported();
   }
 
-  async open(options: TerminalOptions): Promise<TerminalInfo> {
+  async open(options: TerminalOptions, { adjust, created }: OpenHooks): Promise<TerminalInfo> {
     if (!this.supported()) {
       throw new CallboardError(
         'NOT_SUPPORTED',
@@ -42,8 +49,9 @@ export class TerminalRegistry {
       );
     }
     const { kind = '', session = '', cols = 80, rows = 24 } = options;
-    const launch = await this.#home.ptys.prepare(options);
+    const prepared = await this.#home.ptys.prepare(options);
     this.#checkRoom();
+    const launch = adjust?.(prepared) ?? prepared;
     const terminal = new Terminal(
       { id: newId('t', 10), kind, session, launch, size: { cols, rows } },
       this.#home,
@@ -51,6 +59,7 @@ export class TerminalRegistry {
     this.#listed.set(terminal.id, terminal);
     this.#unclosed.add(terminal);
     void terminal.closed.then(() => this.#unclosed.delete(terminal));
+    created(terminal);
     terminal.start();
     return terminal.info();
   }

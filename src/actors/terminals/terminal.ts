@@ -1,7 +1,7 @@
 // Runs one terminal's chart against a PTY, and owns its buffers.
 import type { Actor, AnyActorRef } from 'xstate';
 import type { AttachOptions, TerminalInfo, TerminalSize, ViewEnd } from '../../core/api/terminals.js';
-import { deferred } from '../../core/async.js';
+import { deferred, noop } from '../../core/async.js';
 import { inBackground } from '../../core/clock.js';
 import { asRefusal, CallboardError, invalid, streamEnded } from '../../core/errors.js';
 import type { Launch, Pty, PtyPort } from '../../core/ports/processes.js';
@@ -26,6 +26,18 @@ export interface TerminalHome {
   /** Its program has ended. */
   retired(terminal: Terminal): void;
   unlisted(terminal: Terminal): void;
+}
+
+/** A reader that is no viewer: it misses nothing, and the program pauses while it is `behind`. */
+export interface Follower {
+  readonly behind: boolean;
+  output(bytes: Uint8Array): void;
+  resized(size: TerminalSize): void;
+  /** What is left of a viewer's input for the program. */
+  fromViewer(bytes: Uint8Array): Uint8Array;
+  typed(bytes: Uint8Array): void;
+  exited(exitCode: number): void;
+  released(): void;
 }
 
 const encoder = new TextEncoder();
@@ -64,6 +76,7 @@ export class Terminal {
   readonly #input: InputQueue;
   readonly #closed = deferred();
   #pty: Pty | undefined;
+  #follower: Follower | undefined;
   #spawnError: unknown;
   #size: TerminalSize;
   /** The last `pace` told to the chart, so that it hears only of changes. */
@@ -79,7 +92,7 @@ export class Terminal {
     this.#ring = new Ring(limits.ringBytes);
     this.#input = new InputQueue(limits, (bytes) => this.#pty?.write(bytes) ?? 0);
     this.#audience = new Audience(this.#ring, limits, {
-      moved: () => this.#reportPace(),
+      moved: () => this.reportPace(),
       sizesChanged: () => this.#agreeOnSize(),
       lagged: () =>
         home.stage.warn({
@@ -101,6 +114,24 @@ export class Terminal {
   /** Resolves when every process is gone and every descriptor is free. */
   get closed(): Promise<void> {
     return this.#closed.promise;
+  }
+
+  get ring(): Pick<Ring, 'start' | 'end' | 'copy'> {
+    return this.#ring;
+  }
+
+  get size(): TerminalSize {
+    return this.#size;
+  }
+
+  setFollower(follower: Follower): void {
+    this.#follower = follower;
+    if (this.#exitCode !== null) follower.exited(this.#exitCode);
+  }
+
+  /** A program that asks and never reads gets no more answers once its input is full. */
+  answerQuery(reply: string): void {
+    if (this.#can('write') && !this.#input.full) void this.#input.write(toBytes(reply))?.catch(noop);
   }
 
   /** Throws if the program could not be started. */
@@ -128,8 +159,11 @@ export class Terminal {
   }
 
   write(data: string | Uint8Array): Promise<void> | undefined {
-    if (!this.#can('write')) throw this.#exitedError();
-    return this.#input.write(toBytes(data));
+    if (!this.#can('write')) throw this.exitedError();
+    const bytes = toBytes(data);
+    const admitted = this.#input.write(bytes);
+    this.#follower?.typed(bytes);
+    return admitted;
   }
 
   close(): void {
@@ -137,7 +171,7 @@ export class Terminal {
   }
 
   attach({ since = 0, cols, rows, readOnly = false }: AttachOptions) {
-    if (!this.#can('attach')) throw this.#exitedError();
+    if (!this.#can('attach')) throw this.exitedError();
     const offset = this.#ring.end;
     if (since > offset)
       throw invalid(`since is ${since}, but terminal ${this.id} has printed only ${offset} bytes.`);
@@ -181,7 +215,7 @@ export class Terminal {
     if (this.#actor.getSnapshot().status === 'active') this.#actor.send(event);
   }
 
-  #exitedError(): CallboardError {
+  exitedError(): CallboardError {
     const how = this.#exitCode === null ? 'is ending' : `has exited with code ${this.#exitCode}`;
     return new CallboardError(
       'TERMINAL_EXITED',
@@ -193,7 +227,7 @@ export class Terminal {
     if (readOnly)
       throw new CallboardError('READ_ONLY', 'This view is read-only. Attach without readOnly to type.');
     if (this.#can('write') && !this.#audience.has(viewer)) throw streamEnded();
-    return this.write(data);
+    return this.write(this.#follower?.fromViewer(toBytes(data)) ?? data);
   }
 
   #spawn(): void {
@@ -201,7 +235,10 @@ export class Terminal {
       this.#pty = this.#home.ptys.spawn(this.#spec.launch, this.#size, {
         data: (bytes) => this.#onData(bytes),
         writable: () => this.#input.flush(),
-        exit: (exitCode) => this.#send({ type: 'exit', exitCode }),
+        exit: (exitCode) => {
+          this.#follower?.exited(exitCode);
+          this.#send({ type: 'exit', exitCode });
+        },
       });
       this.#actor.send({ type: 'spawned' });
     } catch (error) {
@@ -212,12 +249,13 @@ export class Terminal {
 
   #onData(bytes: Uint8Array): void {
     this.#ring.append(bytes);
+    this.#follower?.output(bytes);
     this.#audience.outputGrew();
-    this.#reportPace();
+    this.reportPace();
   }
 
-  #reportPace(): void {
-    const behind = this.#audience.allBehind ? 'viewers' : 'nobody';
+  reportPace(): void {
+    const behind = this.#audience.allBehind ? 'viewers' : this.#follower?.behind ? 'screen' : 'nobody';
     if (behind === this.#reported) return;
     this.#reported = behind;
     this.#send({ type: 'pace', behind });
@@ -228,11 +266,12 @@ export class Terminal {
     if ((size.cols === this.#size.cols && size.rows === this.#size.rows) || !this.#can('resize')) return;
     this.#size = size;
     this.#pty?.resize(size);
+    this.#follower?.resized(size);
     this.#audience.resized(size);
   }
 
   #dropInput(): void {
-    this.#input.drop(() => this.#exitedError());
+    this.#input.drop(() => this.exitedError());
   }
 
   #endViews(end: ViewEnd): void {
@@ -270,6 +309,7 @@ export class Terminal {
     this.#pty?.release();
     this.#endViews({ reason: 'closed', exitCode: this.#exitCode });
     this.#home.unlisted(this);
+    this.#follower?.released();
     this.#closed.resolve();
   }
 

@@ -74,6 +74,12 @@ export function terminalsOf(service: Service): Terminals {
     get: (id) => service.request('terminals.get', { id }),
     write: (id, data) => service.request('terminals.write', { id, data: own(data) }),
     close: (id) => service.request('terminals.close', { id }),
+    screen: (id) => service.request('terminals.screen', { id }),
+    keys: (id, keys) => service.request('terminals.keys', { id, keys }),
+    waitFor: (id, options) => service.request('terminals.waitFor', { ...options, id }, options?.signal),
+    run: (id, command, options) =>
+      service.request('terminals.run', { ...options, id, command }, options?.signal),
+    result: (id, options) => service.request('terminals.result', { ...options, id }, options?.signal),
     attach: (id, options) => viewOf(service.open('terminals.attach', { ...options, id })),
   };
 }

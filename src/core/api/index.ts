@@ -4,5 +4,6 @@ export type { Limits } from '../limits.js';
 export type * from './board.js';
 export type * from './calls.js';
 export type * from './mail.js';
+export type * from './screens.js';
 export type * from './shots.js';
 export type * from './terminals.js';

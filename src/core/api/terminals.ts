@@ -1,4 +1,5 @@
 // The public face of terminals.
+import type { Screens } from './screens.js';
 
 export interface TerminalOptions {
   /** Absolute. Defaults to the first of `roots`, else the host's working directory. */
@@ -14,6 +15,10 @@ export interface TerminalOptions {
   forwardEnv?: string[];
   cols?: number;
   rows?: number;
+  /** Starts the emulator now instead of at first need, so that it sees all the output and answers queries. */
+  screen?: boolean;
+  /** Starts bash, else sh, set up for `run`. Implies `screen`. */
+  commands?: boolean;
   /** The session whose tools may use this terminal. */
   session?: string;
 }
@@ -47,6 +52,8 @@ export interface TerminalSize {
 export interface AttachOptions extends Partial<TerminalSize> {
   /** The offset to replay from. Defaults to 0. */
   since?: number;
+  /** With `screen`, the backlog repaints the screen and its modes instead of replaying the ring. */
+  from?: 'ring' | 'screen';
   readOnly?: boolean;
 }
 
@@ -82,7 +89,7 @@ export interface TerminalView extends Readonly<ViewStart>, AsyncDisposable {
   detach(): Promise<void>;
 }
 
-export interface Terminals {
+export interface Terminals extends Screens {
   supported(): Promise<boolean>;
   open(options?: TerminalOptions): Promise<TerminalInfo>;
   list(): Promise<TerminalInfo[]>;

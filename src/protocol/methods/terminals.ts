@@ -38,6 +38,8 @@ export const terminalRequests = {
       env: z.record(envName, osText.optional()).optional(),
       forwardEnv: z.array(envName).max(64).optional(),
       ...size.partial().shape,
+      screen: z.boolean().optional(),
+      commands: z.boolean().optional(),
       session: label.optional(),
     }),
     result: terminalInfo,
@@ -58,6 +60,7 @@ export const terminalStreams = {
     params: z.object({
       id,
       since: count.optional(),
+      from: z.enum(['ring', 'screen']).optional(),
       ...size.partial().shape,
       readOnly: z.boolean().optional(),
     }),

@@ -1,0 +1,122 @@
+// Runs commands in a shell that reports with marks, on the prompt chart.
+import { createActor } from 'xstate';
+import type { RunOptions, RunResult } from '../../core/api/screens.js';
+import { Wakeup } from '../../core/async.js';
+import type { Surroundings } from '../../core/backstage.js';
+import { CallboardError, type ErrorInfo, errorFrom, invalid } from '../../core/errors.js';
+import type { CommandShell, Mark } from '../../core/ports/emulator.js';
+import { type PromptEvent, promptMachine } from '../../machines/prompt.js';
+import type { Screen, ScreenListener } from './screen.js';
+import { within } from './waiting.js';
+
+const CTRL_C = 0x03;
+
+export class Commands implements ScreenListener {
+  readonly markKey: string;
+  readonly #screen: Screen;
+  readonly #shell: CommandShell;
+  readonly #surroundings: Surroundings;
+  readonly #actor = createActor(promptMachine).start();
+  readonly #changed = new Wakeup();
+  #lastCrash: ErrorInfo | undefined;
+  /** An object for each run, so that a waiter keeps its exit code when the next run begins. */
+  #lastRun: { id: number; exitCode: number | null } | undefined;
+
+  constructor(screen: Screen, shell: CommandShell, surroundings: Surroundings) {
+    this.markKey = shell.markKey;
+    this.#screen = screen;
+    this.#shell = shell;
+    this.#surroundings = surroundings;
+  }
+
+  async run(command: string, options: RunOptions): Promise<RunResult> {
+    const { terminal } = this.#screen;
+    this.#screen.start();
+    await this.#reachPrompt(options.signal);
+    // Another run may have taken the prompt meanwhile.
+    if (!this.#state.can({ type: 'run' })) throw this.#refusal();
+    const { run, column } = this.#state.context;
+    const keystrokes = this.#shell.stage(run + 1, command, { column, cols: terminal.size.cols });
+    this.#lastRun = { id: run + 1, exitCode: null };
+    this.#send({ type: 'run' });
+    await terminal.write(keystrokes);
+    return this.result(options);
+  }
+
+  async result({ waitMs = this.#surroundings.limits.screenWaitMs, signal }: RunOptions): Promise<RunResult> {
+    const run = this.#lastRun;
+    if (!run) throw invalid(`Nothing has been run in terminal ${this.#screen.terminal.id}. Call run first.`);
+    // Marks that the emulator has yet to reach count too, even with no time to wait.
+    if (waitMs === 0) await this.#screen.ask('cursorKeys', null);
+    else this.#screen.start();
+    await this.#within(waitMs, () => run.exitCode !== null, signal);
+    // Read before the look, so that `done` never comes without the last of the output.
+    const { exitCode } = run;
+    const seen = await this.#screen.ask('look', { run: run.id });
+    return { status: exitCode === null ? 'running' : 'done', exitCode, ...seen };
+  }
+
+  marked({ kind, ...rest }: Mark): void {
+    this.#send({ type: kind, ...rest } as PromptEvent);
+  }
+
+  typed(bytes: Uint8Array): void {
+    if (bytes.includes(CTRL_C)) this.#send({ type: 'interrupted' });
+    else if (bytes.includes(0x0d) || bytes.includes(0x0a)) this.#send({ type: 'entered' });
+  }
+
+  exited(exitCode: number): void {
+    this.#send({ type: 'exit', exitCode });
+    this.#shell.dispose();
+  }
+
+  crashed(error: ErrorInfo): void {
+    this.#lastCrash = error;
+    this.#changed.wake();
+  }
+
+  released(): void {
+    this.#shell.dispose();
+  }
+
+  get #state() {
+    return this.#actor.getSnapshot();
+  }
+
+  #send(event: PromptEvent): void {
+    if (this.#state.status !== 'active') return;
+    this.#actor.send(event);
+    if (this.#lastRun) this.#lastRun.exitCode = this.#state.context.exitCode;
+    this.#changed.wake();
+  }
+
+  async #within(ms: number, holds: () => boolean, signal: AbortSignal | undefined): Promise<void> {
+    const before = this.#lastCrash;
+    const waiting = { clock: this.#surroundings.clock, changed: this.#changed, signal };
+    await within(ms, () => holds() || this.#lastCrash !== before, waiting);
+    if (this.#lastCrash && this.#lastCrash !== before) throw errorFrom(this.#lastCrash);
+  }
+
+  /** A prompt that is on its way is waited for; a command typed by hand, only briefly. */
+  async #reachPrompt(signal: AbortSignal | undefined): Promise<void> {
+    const { promptMs, busyMs } = this.#surroundings.limits;
+    await this.#within(promptMs, () => !this.#state.matches('coming'), signal);
+    // A line typed ahead starts its job after the prompt, with no keystroke to tell of it.
+    if (this.#state.matches('ready')) {
+      const { prompt } = this.#state.context;
+      const { foreground } = await this.#screen.terminal.info();
+      if (foreground && prompt === this.#state.context.prompt) this.#send({ type: 'entered' });
+    }
+    await this.#within(busyMs, () => !this.#state.matches('byHand'), signal);
+  }
+
+  #refusal(): CallboardError {
+    const { terminal } = this.#screen;
+    if (this.#state.matches('exited')) return terminal.exitedError();
+    const cause = this.#state.matches('running')
+      ? 'is still running the last command'
+      : 'is not at its prompt';
+    const remedy = 'Wait for it, look at its screen and answer it, press C-c, or use another terminal.';
+    return new CallboardError('TERMINAL_BUSY', `Terminal ${terminal.id} ${cause}. ${remedy}`);
+  }
+}

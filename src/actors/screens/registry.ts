@@ -1,0 +1,121 @@
+// Gives terminals their screens and command shells, at `open` or at first need.
+import type { RunOptions, WaitOptions } from '../../core/api/screens.js';
+import type { AttachOptions, TerminalInfo, TerminalOptions } from '../../core/api/terminals.js';
+import { CallboardError, invalid } from '../../core/errors.js';
+import { encodeKeys } from '../../core/keys.js';
+import type { CommandShell, CommandShellPort, EmulatorPort } from '../../core/ports/emulator.js';
+import type { Stage } from '../stage.js';
+import type { TerminalRegistry } from '../terminals/registry.js';
+import type { Terminal } from '../terminals/terminal.js';
+import { Commands } from './commands.js';
+import { Screen } from './screen.js';
+import { waitFor } from './wait-for.js';
+
+export class ScreenRegistry {
+  readonly #stage: Stage;
+  readonly #terminals: TerminalRegistry;
+  readonly #emulators: EmulatorPort;
+  readonly #shells: CommandShellPort;
+  readonly #screens = new WeakMap<Terminal, Screen>();
+
+  constructor(stage: Stage, terminals: TerminalRegistry, emulators: EmulatorPort, shells: CommandShellPort) {
+    this.#stage = stage;
+    this.#terminals = terminals;
+    this.#emulators = emulators;
+    this.#shells = shells;
+  }
+
+  async open(options: TerminalOptions): Promise<TerminalInfo> {
+    if (!options.commands) {
+      return this.#terminals.open(options, {
+        created: (terminal) => options.screen && this.#of(terminal).start(),
+      });
+    }
+    if (options.args)
+      throw invalid('args cannot be used with commands, which starts the shell in its own way.');
+    let equipped: CommandShell | undefined;
+    try {
+      const shell = options.shell ?? (await this.#shells.preferred(options.env?.PATH));
+      return await this.#terminals.open(
+        { ...options, shell },
+        {
+          adjust: (launch) => (equipped = this.#shells.equip(launch, Object.keys(options.env ?? {}))).launch,
+          created: (terminal) => {
+            const screen = this.#of(terminal);
+            screen.listener = new Commands(screen, equipped as CommandShell, this.#stage);
+            screen.start();
+          },
+        },
+      );
+    } catch (error) {
+      equipped?.dispose();
+      throw error;
+    }
+  }
+
+  attach(id: string, options: AttachOptions) {
+    const terminal = this.#terminals.require(id);
+    if (options.from !== 'screen') return terminal.attach(options);
+    if (options.since !== undefined) throw invalid("Give since or from: 'screen', not both.");
+    return this.#use(id, async (screen) => {
+      screen.start();
+      // Asked in the same tick as the attach, so the repaint ends exactly where live output starts.
+      const source = terminal.attach({ ...options, since: terminal.ring.end });
+      try {
+        return { ...source, head: { ...source.head, backlog: await screen.ask('repaint', null) } };
+      } catch (error) {
+        source.close();
+        throw error;
+      }
+    });
+  }
+
+  screen(id: string) {
+    return this.#use(id, (screen) => screen.ask('screen', null));
+  }
+
+  keys(id: string, keys: string[]): Promise<void> | undefined {
+    const plain = encodeKeys(keys, false);
+    const application = encodeKeys(keys, true);
+    // Most keys are the same in both modes, and Ctrl-C should not wait for the emulator.
+    if (plain === application) return this.#terminals.require(id).write(plain);
+    return this.#use(id, async (screen) =>
+      screen.terminal.write((await screen.ask('cursorKeys', null)) ? application : plain),
+    );
+  }
+
+  waitFor(id: string, options: WaitOptions) {
+    return this.#use(id, (screen) => waitFor(screen, options, this.#stage));
+  }
+
+  run(id: string, command: string, options: RunOptions) {
+    return this.#commands(id, (commands) => commands.run(command, options));
+  }
+
+  result(id: string, options: RunOptions) {
+    return this.#commands(id, (commands) => commands.result(options));
+  }
+
+  #commands<T>(id: string, request: (commands: Commands) => Promise<T>): Promise<T> {
+    return this.#use(id, ({ listener }) => {
+      if (listener instanceof Commands) return request(listener);
+      const remedy = 'Open one with commands: true, or drive this one with write, keys and waitFor.';
+      throw new CallboardError('NOT_SUPPORTED', `Terminal ${id} was not opened for commands. ${remedy}`);
+    });
+  }
+
+  #use<T>(id: string, request: (screen: Screen) => Promise<T>): Promise<T> {
+    const screen = this.#of(this.#terminals.require(id));
+    return screen.use(() => request(screen));
+  }
+
+  #of(terminal: Terminal): Screen {
+    let screen = this.#screens.get(terminal);
+    if (!screen) {
+      screen = new Screen(terminal, this.#stage, this.#emulators);
+      this.#screens.set(terminal, screen);
+      terminal.setFollower(screen);
+    }
+    return screen;
+  }
+}

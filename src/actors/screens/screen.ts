@@ -1,0 +1,142 @@
+// Follows one terminal with an emulator, which it starts from the ring at need and again after a crash.
+import type { TerminalSize } from '../../core/api/terminals.js';
+import { Wakeup } from '../../core/async.js';
+import { CallboardError, type ErrorInfo } from '../../core/errors.js';
+import type { Emulator, EmulatorPort, Mark, Questions } from '../../core/ports/emulator.js';
+import { withoutReplies } from '../../core/replies.js';
+import type { Stage } from '../stage.js';
+import type { Follower, Terminal } from '../terminals/terminal.js';
+
+/** The command layer, if the terminal has one. */
+export interface ScreenListener {
+  markKey: string;
+  marked(mark: Mark): void;
+  typed(bytes: Uint8Array): void;
+  /** Comes after the last mark. */
+  exited(exitCode: number): void;
+  crashed(error: ErrorInfo): void;
+  released(): void;
+}
+
+export class Screen implements Follower {
+  readonly terminal: Terminal;
+  /** Woken by output, and by the program's end. */
+  readonly changed = new Wakeup();
+  listener: ScreenListener | undefined;
+  /** The program has ended, and the emulator has had all its output. */
+  ended = false;
+  readonly #stage: Stage;
+  readonly #emulators: EmulatorPort;
+  #emulator: Emulator | undefined;
+  #unparsedBytes = 0;
+  /** Requests under way. A closed terminal's emulator stays until they have their answers. */
+  #users = 0;
+  #released = false;
+
+  constructor(terminal: Terminal, stage: Stage, emulators: EmulatorPort) {
+    this.terminal = terminal;
+    this.#stage = stage;
+    this.#emulators = emulators;
+  }
+
+  get behind(): boolean {
+    return this.#unparsedBytes > this.#stage.limits.screenTrailBytes;
+  }
+
+  /** Starts the emulator if it is not running. */
+  start(): Emulator {
+    if (this.#emulator) return this.#emulator;
+    const { outputChars, patternMs } = this.#stage.limits;
+    const { ring, size } = this.terminal;
+    const options = {
+      ...size,
+      partial: ring.start > 0,
+      markKey: this.listener?.markKey,
+      outputChars,
+      patternMs,
+    };
+    const emulator = this.#emulators.open(options, {
+      parsed: (bytes) => this.#count(-bytes),
+      replied: (text) => this.terminal.answerQuery(text),
+      marked: (mark) => this.listener?.marked(mark),
+      crashed: (error) => {
+        this.#emulator = undefined;
+        this.#count(-this.#unparsedBytes);
+        this.#stage.warn({ id: this.terminal.id, code: 'SCREEN_FAILED', message: error.message });
+        this.listener?.crashed(error);
+      },
+    });
+    this.#emulator = emulator;
+    this.#feed(ring.copy(ring.start), true);
+    return emulator;
+  }
+
+  ask<Kind extends keyof Questions>(kind: Kind, given: Questions[Kind]['given'], signal?: AbortSignal) {
+    return this.start().ask(kind, given, signal);
+  }
+
+  /** Counts a request against the limit, and keeps the emulator for it. */
+  async use<T>(request: () => Promise<T>): Promise<T> {
+    if (this.#users >= this.#stage.limits.screenRequests) {
+      const message = `${this.#users} requests wait on this screen (limits.screenRequests). Await some of them.`;
+      throw new CallboardError('OVERFLOW', message);
+    }
+    this.#users++;
+    try {
+      return await request();
+    } finally {
+      this.#users--;
+      this.#closeIfUnused();
+    }
+  }
+
+  output(bytes: Uint8Array): void {
+    this.#feed(bytes, false);
+    this.changed.wake();
+  }
+
+  resized(size: TerminalSize): void {
+    this.#emulator?.resize(size);
+  }
+
+  fromViewer(bytes: Uint8Array): Uint8Array {
+    return this.#emulator ? withoutReplies(bytes) : bytes;
+  }
+
+  typed(bytes: Uint8Array): void {
+    this.listener?.typed(bytes);
+  }
+
+  exited(exitCode: number): void {
+    const announce = () => {
+      this.ended = true;
+      this.listener?.exited(exitCode);
+      this.changed.wake();
+    };
+    // Any question will do: its answer comes after all that was written.
+    Promise.resolve(this.#emulator?.ask('cursorKeys', null)).then(announce, announce);
+  }
+
+  released(): void {
+    this.#released = true;
+    this.listener?.released();
+    this.#closeIfUnused();
+  }
+
+  #feed(bytes: Uint8Array, replay: boolean): void {
+    if (!this.#emulator || bytes.length === 0) return;
+    this.#emulator.write(bytes, replay);
+    this.#count(bytes.length);
+  }
+
+  #count(bytes: number): void {
+    this.#unparsedBytes += bytes;
+    this.terminal.reportPace();
+  }
+
+  #closeIfUnused(): void {
+    if (!this.#released || this.#users > 0) return;
+    this.#emulator?.close();
+    this.#emulator = undefined;
+  }
+}

@@ -1,0 +1,23 @@
+// Waits on a condition, on the board's clock.
+import { abortable, type Wakeup } from '../../core/async.js';
+import type { Clock } from '../../core/clock.js';
+
+/** Whether `holds` came true within `ms`. It is checked each time `changed` wakes. */
+export async function within(
+  ms: number,
+  holds: () => boolean,
+  { clock, changed, signal }: { clock: Clock; changed: Wakeup; signal: AbortSignal | undefined },
+): Promise<boolean> {
+  if (holds()) return true;
+  let late = false;
+  const timer = clock.setTimeout(() => {
+    late = true;
+    changed.wake();
+  }, ms);
+  try {
+    while (!holds() && !late) await abortable(changed.wait(), signal);
+    return holds();
+  } finally {
+    clock.clearTimeout(timer);
+  }
+}

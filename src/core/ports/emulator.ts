@@ -1,0 +1,106 @@
+// What screens need from a terminal emulator, which runs off the main thread, and from a command shell.
+import type { Screen } from '../api/screens.js';
+import type { TerminalSize } from '../api/terminals.js';
+import type { ErrorInfo } from '../errors.js';
+import type { Launch } from './processes.js';
+
+/** The private OSC number of the marks, each written `OSC 7741 ; key ; kind ; a ; b BEL`. */
+export const MARK_OSC = 7741;
+
+/** What a command shell reports. Prompts are counted, so that a redrawn or replayed one is known. */
+export type Mark =
+  | { kind: 'start'; run: number }
+  | { kind: 'end'; run: number; exitCode: number }
+  /** The shell is about to print a prompt. */
+  | { kind: 'back'; prompt: number; exitCode: number }
+  /** It has, and reads input at `column`. */
+  | { kind: 'ready'; prompt: number; column: number };
+
+export interface EmulatorOptions extends TerminalSize {
+  partial: boolean;
+  /** The secret in this terminal's marks, if it has any. */
+  markKey: string | undefined;
+  outputChars: number;
+  patternMs: number;
+}
+
+export interface Search {
+  text?: string;
+  pattern?: string;
+  /** Output to search instead of the screen, before what is to come. */
+  earlier?: Uint8Array;
+}
+
+export interface Questions {
+  screen: { given: null; answer: Screen };
+  cursorKeys: { given: null; answer: boolean };
+  repaint: { given: null; answer: Uint8Array };
+  /** The output of a run since the last look. */
+  look: { given: { run: number }; answer: { output: string; truncated: boolean } };
+  /** Answered only when it matches. */
+  search: { given: Search; answer: Screen };
+}
+
+export type Question = {
+  [Kind in keyof Questions]: { kind: Kind; given: Questions[Kind]['given'] };
+}[keyof Questions];
+
+/** Everything happens in the order asked, so an answer covers all that was written before its question. */
+export interface Emulator {
+  /** Queries in a `replay` were asked long ago, and get no answer. */
+  write(bytes: Uint8Array, replay: boolean): void;
+  resize(size: TerminalSize): void;
+  ask<Kind extends keyof Questions>(
+    kind: Kind,
+    given: Questions[Kind]['given'],
+    signal?: AbortSignal,
+  ): Promise<Questions[Kind]['answer']>;
+  close(): void;
+}
+
+export interface EmulatorListener {
+  parsed(bytes: number): void;
+  /** The reply to one of the program's queries. */
+  replied(text: string): void;
+  marked(mark: Mark): void;
+  /** The emulator is gone, and its open questions have been rejected. */
+  crashed(error: ErrorInfo): void;
+}
+
+export interface EmulatorPort {
+  open(options: EmulatorOptions, listener: EmulatorListener): Emulator;
+  close(): Promise<void>;
+}
+
+export type ToEmulator = { screen: number } & (
+  | { type: 'open'; options: EmulatorOptions }
+  | { type: 'write'; bytes: Uint8Array; replay: boolean }
+  | { type: 'resize'; size: TerminalSize }
+  | { type: 'ask'; id: number; question: Question }
+  | { type: 'forget'; id: number }
+  | { type: 'close' }
+);
+
+export type FromEmulator = { screen: number } & (
+  | { type: 'parsed'; bytes: number }
+  | { type: 'replied'; text: string }
+  | { type: 'marked'; mark: Mark }
+  | { type: 'answer'; id: number; value?: unknown; error?: ErrorInfo }
+  | { type: 'crashed'; message: string }
+);
+
+/** A shell set up to report on its commands with marks. */
+export interface CommandShell {
+  launch: Launch;
+  markKey: string;
+  /** Gets `command` ready, and gives the keystrokes that run it from a prompt that ends at `column`. */
+  stage(run: number, command: string, at: { column: number; cols: number }): string;
+  dispose(): void;
+}
+
+export interface CommandShellPort {
+  /** bash, else sh. */
+  preferred(path: string | undefined): Promise<string>;
+  /** `chosenEnv` names the variables that the caller set, which win over the defaults. */
+  equip(launch: Launch, chosenEnv: string[]): CommandShell;
+}

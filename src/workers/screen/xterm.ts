@@ -1,0 +1,70 @@
+// xterm's headless terminal, with the few internals that its public API leaves out. Hence the exact pin.
+import serialize from '@xterm/addon-serialize';
+import unicode from '@xterm/addon-unicode11';
+import headless, { type IBuffer, type Terminal } from '@xterm/headless';
+import type { TerminalSize } from '../../core/api/terminals.js';
+
+/** The transcript reads lines before they leave this. */
+export const SCROLLBACK_LINES = 1000;
+
+export interface Internals {
+  /** The public `write` waits for a timer, which would cost each `run` a millisecond or two. */
+  writeSync(bytes: Uint8Array): void;
+  buffer: { scrollTop: number; scrollBottom: number };
+  coreService: { isCursorHidden: boolean; decPrivateModes: { cursorStyle?: string; cursorBlink?: boolean } };
+  coreMouseService: { activeEncoding: string };
+  _charsetService: { charset?: Record<string, string> };
+  _inputHandler: { _parser: { currentState: number }; _utf8Decoder: { interim: Uint8Array } };
+}
+
+export interface Xterm {
+  terminal: Terminal;
+  internals: Internals;
+  serializer: serialize.SerializeAddon;
+}
+
+export function createXterm(size: TerminalSize): Xterm {
+  const terminal = new headless.Terminal({
+    ...size,
+    scrollback: SCROLLBACK_LINES,
+    allowProposedApi: true,
+    logLevel: 'off',
+    windowOptions: { getWinSizeChars: true },
+  });
+  const serializer = new serialize.SerializeAddon();
+  terminal.loadAddon(serializer as never);
+  // Without it emoji are one cell wide, and programs that count two draw out of line.
+  terminal.loadAddon(new unicode.Unicode11Addon() as never);
+  terminal.unicode.activeVersion = '11';
+  return { terminal, serializer, internals: (terminal as unknown as { _core: Internals })._core };
+}
+
+export const rowText = (buffer: IBuffer, row: number) => buffer.getLine(row)?.translateToString(true) ?? '';
+
+export function trimSpaces(text: string): string {
+  let end = text.length;
+  while (text.charCodeAt(end - 1) === 32) end--;
+  return text.slice(0, end);
+}
+
+/** Rows `[from, to)` as text, with wrapped rows joined and each line ended. */
+export function textOfRows(buffer: IBuffer, from: number, to: number): string {
+  let text = '';
+  for (let row = from; row < to; row++) {
+    text += buffer.getLine(row + 1)?.isWrapped
+      ? rowText(buffer, row)
+      : `${trimSpaces(rowText(buffer, row))}\n`;
+  }
+  return text;
+}
+
+/** From row `from` to the last thing written. Spaces before the cursor stay: they are part of a prompt. */
+export function textToEnd(buffer: IBuffer, from: number): string {
+  const cursorRow = buffer.baseY + buffer.cursorY;
+  let last = buffer.length - 1;
+  while (last > cursorRow && !trimSpaces(rowText(buffer, last))) last--;
+  if (last < from) return '';
+  const whole = trimSpaces(rowText(buffer, last));
+  const toCursor = last === cursorRow ? buffer.getLine(last)?.translateToString(true, 0, buffer.cursorX) : '';
+  return textOfRows(buffer, from, last) + (toCursor && toCursor.length > whole.length ? toCursor : whole);
+}
