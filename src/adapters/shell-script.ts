@@ -48,7 +48,7 @@ __cb_mend() {
   elif [[ \${PROMPT_COMMAND-} != *__cb_count* ]]; then PROMPT_COMMAND=\${PROMPT_COMMAND-}$'\\n'$__cb_hook; fi
 }`,
   sh: `
-__cb_back='${mark('back;$((__cb_prompts = ${__cb_prompts-0} + 1));$?')}'
+__cb_back='${mark(`back;$((__cb_prompts = \${__cb_prompts-0} + 1));$?`)}'
 __cb_ready='${mark(`ready;\${__cb_prompts-}`)}'
 __cb_mend() { __cb_wrap; }`,
 };

@@ -1,0 +1,15 @@
+// The page of error codes, from the table that defines them.
+import { ERROR_CODES } from '../../dist/core/errors.js';
+
+export const errorsPage = () => `# Errors
+
+A refusal is a \`CallboardError\`. Its \`code\` is stable and the same on every transport; its \`message\` is for
+people and models, and may change. A call that fails has the same pair in \`result.error\`. Later releases, and
+your own tools, may add codes.
+
+| code | meaning |
+|---|---|
+${Object.entries(ERROR_CODES)
+  .map(([code, meaning]) => `| \`${code}\` | ${meaning} |`)
+  .join('\n')}
+`;

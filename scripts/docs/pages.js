@@ -1,0 +1,11 @@
+// The pages that are written from the source, by their paths.
+import { errorsPage } from './errors.js';
+import { limitsPage } from './limits.js';
+
+const NOTICE = '<!-- Written by `npm run docs` from the source. Edit that, not this. -->\n';
+
+export const generatedPages = () =>
+  Object.entries({
+    'docs/limits.md': limitsPage,
+    'docs/errors.md': errorsPage,
+  }).map(([path, write]) => ({ path, text: NOTICE + write() }));

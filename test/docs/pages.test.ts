@@ -1,0 +1,41 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, it } from 'vitest';
+import { generatedPages } from '../../scripts/docs/pages.js';
+import { DEFAULT_LIMITS } from '../../src/core/limits.js';
+import { tempDir } from '../support/boards.js';
+
+const read = (path) => readFileSync(path, 'utf8');
+const pages = [
+  'README.md',
+  ...readdirSync('docs').flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : [])),
+];
+
+it.each(generatedPages())('$path is what `npm run docs` writes', ({ path, text }) => {
+  expect(read(path)).toBe(text);
+});
+
+it('documents every limit, and names none that does not exist', () => {
+  const documented = [...read('docs/limits.md').matchAll(/^\| `(\w+)`/gm)].map(([, name]) => name);
+  expect(documented).toEqual(Object.keys(DEFAULT_LIMITS));
+  const named = pages.flatMap((page) => [...read(page).matchAll(/`limits\.(\w+)`/g)].map(([, name]) => name));
+  expect(named.filter((name) => !documented.includes(name))).toEqual([]);
+});
+
+it('links only to files that exist, and from the README to every page', () => {
+  const linksOf = (page) =>
+    [...read(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, target]) => join(dirname(page), target));
+  expect(pages.flatMap(linksOf).filter((target) => !existsSync(target))).toEqual([]);
+  expect(pages.slice(1).filter((page) => !linksOf('README.md').includes(page))).toEqual([]);
+});
+
+it("runs the README's example", () => {
+  const [, code] = /```js\n(.*?)```/s.exec(read('README.md'));
+  const env = { ...process.env, HOME: tempDir() };
+  const printed = execFileSync(process.execPath, ['--input-type=module', '-e', code], {
+    encoding: 'utf8',
+    env,
+  });
+  expect(printed).toBe('hello 0\nartifact\nresult\n');
+});
