@@ -1,0 +1,43 @@
+// How the command ends: exit codes, the report of a failure, and stop signals.
+import { constants } from 'node:os';
+import { CommanderError } from 'commander';
+import { CallboardError } from '../core/errors.js';
+import { note } from './output.js';
+
+export const EXIT = { failed: 1, usage: 2, noHost: 3, timeout: 124 } as const;
+
+export const exitCodeAfter = (signal: NodeJS.Signals) => 128 + constants.signals[signal];
+
+export const exitCodeOf = (code: string) =>
+  code === 'UNREACHABLE' || code === 'DISCONNECTED' ? EXIT.noHost : EXIT.failed;
+
+/** Says what went wrong, and gives the exit code. Only a fault in the command itself shows a stack. */
+export async function report(thrown: unknown): Promise<number> {
+  if (thrown instanceof CommanderError) return thrown.exitCode === 0 ? 0 : EXIT.usage;
+  if (thrown instanceof CallboardError) {
+    await note(`callboard: ${thrown.message} (${thrown.code})`);
+    return exitCodeOf(thrown.code);
+  }
+  const { code, syscall, message, stack } = Object(thrown) as NodeJS.ErrnoException;
+  // The reader has all it wants, as with `| head`.
+  if (code === 'EPIPE') return 0;
+  await note(`callboard: ${(syscall ? message : stack) ?? String(thrown)}`);
+  return EXIT.failed;
+}
+
+/** Under npm, one Ctrl-C arrives twice: from the tty, and passed on by npm. */
+const ECHO_MS = 1000;
+
+/** Resolves at the first signal to stop. A later one, from someone who will not wait, exits at once. */
+export function stopSignal(): Promise<NodeJS.Signals> {
+  return new Promise((resolve) => {
+    let firstAt: number | undefined;
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const) {
+      process.on(signal, () => {
+        firstAt ??= performance.now();
+        if (performance.now() - firstAt > ECHO_MS) process.exit(exitCodeAfter(signal));
+        resolve(signal);
+      });
+    }
+  });
+}

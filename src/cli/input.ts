@@ -1,0 +1,62 @@
+// Reads what a person types on the command line or pipes in.
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { InvalidArgumentError } from 'commander';
+import { invalid } from '../core/errors.js';
+import { DEFAULT_LIMITS, MAX_DELAY_MS } from '../core/limits.js';
+import { note } from './output.js';
+
+/** A shell leaves the `~` of `--cwd=~/x` and `name@~/x` alone. */
+const expandHome = (path: string) => (/^~(\/|$)/.test(path) ? homedir() + path.slice(1) : path);
+
+export function absolutePath(typed: string): string {
+  if (typed === '') throw new InvalidArgumentError('Expected a path.');
+  return resolve(expandHome(typed));
+}
+
+/** The same mail address, with its path made absolute. */
+export function absoluteAddress(typed: string): string {
+  const [, name, rest] = /^([^@]+)@(.+)$/s.exec(typed) ?? [];
+  if (!rest || rest.startsWith('/') || /^\.[^./]+$/.test(rest)) return typed;
+  // A final slash keeps a dot in the directory's name from being read as the start of an alias.
+  const path = expandHome(/(^|\/)\.\.?$|^~$/.test(rest) ? `${rest}/` : rest);
+  return `${name}@${path.startsWith('/') ? path : join(process.cwd(), path)}`;
+}
+
+export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER) {
+  return (typed: string): number => {
+    if (/^\d+$/.test(typed) && Number(typed) >= least && Number(typed) <= most) return Number(typed);
+    const range = most === Number.MAX_SAFE_INTEGER ? `${least} or more` : `from ${least} to ${most}`;
+    throw new InvalidArgumentError(`Expected a whole number, ${range}.`);
+  };
+}
+
+const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+
+/** The unit is required, since a bare number could mean seconds or milliseconds. */
+export function durationMs(typed: string): number {
+  const [, amount, unit = ''] = /^(\d*\.?\d+)(ms|s|m|h)$/.exec(typed) ?? [];
+  const ms = Math.ceil(Number(amount) * Number(UNIT_MS[unit]));
+  if (ms >= 1 && ms <= MAX_DELAY_MS) return ms;
+  throw new InvalidArgumentError(
+    'Expected a time with its unit, such as 500ms, 30s, 5m or 2h, of at most 24 days.',
+  );
+}
+
+/** `given`, unless it is missing or `-`: then all of stdin. */
+export async function textOrStdin(given: string | undefined, what: string): Promise<string> {
+  if (given !== undefined && given !== '-') return given;
+  if (process.stdin.isTTY) await note(`Type ${what}, then Ctrl-D on a line of its own.`);
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of process.stdin) {
+    size += chunk.length;
+    if (size > DEFAULT_LIMITS.linkValueBytes) throw invalid(`Stdin holds too much to be ${what}. Send less.`);
+    chunks.push(chunk);
+  }
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks));
+  } catch {
+    throw invalid(`Stdin must hold ${what} as UTF-8 text. Convert or encode it first.`);
+  }
+}

@@ -1,0 +1,76 @@
+// Finds the host that a command is meant for, and links to it.
+import type { Command } from 'commander';
+import type { Callboard } from '../core/api/board.js';
+import { CallboardError, quote } from '../core/errors.js';
+import { defaultDataDir, type HostRecord, readHostFile } from './host-file.js';
+import { absolutePath } from './input.js';
+import { invocation } from './invocation.js';
+
+export interface HostOptions {
+  url?: string;
+  token?: string;
+  dataDir?: string;
+}
+
+export interface JsonOption {
+  json?: boolean;
+}
+
+export function addHostOptions(command: Command): Command {
+  return command
+    .optionsGroup('Finding the host:')
+    .option('--data-dir <dir>', 'its data directory (env: CALLBOARD_DATA_DIR)', absolutePath)
+    .option('--url <url>', 'its address (env: CALLBOARD_URL)')
+    .option('--token <token>', 'its token (env: CALLBOARD_TOKEN)')
+    .optionsGroup('Options:');
+}
+
+/** A subcommand that talks to a running host. */
+export const clientCommand = (parent: Command, usage: string) => addHostOptions(parent.command(usage));
+
+/** They may come before or after the subcommand's name. The later ones win. */
+export const hostOptionsOf = (command: Command): HostOptions => ({
+  ...command.optsWithGlobals(),
+  ...command.opts(),
+});
+
+async function reach(options: HostOptions): Promise<{ board: Callboard; local?: HostRecord }> {
+  const { connect } = await import('../client.js');
+  const dataDir = options.dataDir ?? defaultDataDir();
+  const url = options.url ?? (options.dataDir ? undefined : process.env.CALLBOARD_URL || undefined);
+  const token = options.token ?? (process.env.CALLBOARD_TOKEN || undefined);
+  if (url !== undefined) {
+    if (token !== undefined) return { board: await connect(url, { token }) };
+    // The file's token goes to the file's address and nowhere else.
+    const local = await readHostFile(dataDir);
+    if (local?.url === url) return { board: await connect(url, { token: local.token }) };
+    throw new CallboardError(
+      'UNAUTHORIZED',
+      'That host needs its token. Set CALLBOARD_TOKEN, or pass --token.',
+    );
+  }
+
+  const remedy = `Start one with \`${invocation(options.dataDir)} serve\`.`;
+  const noHost = new CallboardError('UNREACHABLE', `No host is running in ${quote(dataDir)}. ${remedy}`);
+  const local = await readHostFile(dataDir);
+  if (!local) throw noHost;
+  try {
+    // On one machine a link drops only when the host ends, so there is nothing to wait for.
+    return { board: await connect(local.url, { token: token ?? local.token, reconnect: false }), local };
+  } catch (error) {
+    throw error instanceof CallboardError && error.code === 'UNREACHABLE' ? noHost : error;
+  }
+}
+
+/** Runs `work` on a link that is closed afterwards. `local` is given if the host is on this machine. */
+export async function withBoard<T>(
+  command: Command,
+  work: (board: Callboard, local?: HostRecord) => Promise<T>,
+): Promise<T> {
+  const { board, local } = await reach(hostOptionsOf(command));
+  try {
+    return await work(board, local);
+  } finally {
+    await board.close();
+  }
+}

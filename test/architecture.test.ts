@@ -1,0 +1,79 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { expect, it } from 'vitest';
+
+const SRC = fileURLToPath(new URL('../src', import.meta.url));
+
+/** Top-level files, which wire the folders together. */
+const WIRING = '.';
+/** These may import what they need, and nothing imports them. */
+const LEAVES = ['cli', 'fleet', 'testing'];
+
+/**
+ * The folders that each may import besides itself and `core`. A list of `packages` is the whole
+ * list: it keeps Node, and whatever needs Node, out of code that also runs in a browser.
+ */
+const RULES = {
+  core: { folders: [], packages: [] },
+  machines: { folders: [], packages: ['xstate'] },
+  actors: { folders: ['machines'] },
+  workers: { folders: [] },
+  adapters: { folders: [] },
+  tools: { folders: [] },
+  turns: { folders: [] },
+  protocol: { folders: [], packages: ['zod'] },
+  client: { folders: ['protocol', 'machines'], packages: ['xstate', 'zod'] },
+  server: { folders: ['protocol', 'machines', 'client'] },
+  inspector: { folders: ['client', 'machines'], packages: ['xstate', '@xterm'] },
+};
+
+const IMPORT = /(?:\bfrom |^import |\bimport\(\s*)'([^'\s]+)'/gm;
+const NODE_GLOBAL = /(?<![\w.])(?:Buffer\.\w+|process\.\w+|NodeJS\.\w+|setImmediate\()/g;
+
+const folderOf = (path) => (path.includes('/') ? path.split('/')[0] : WIRING);
+
+function mayImport(file, specifier) {
+  const from = folderOf(file);
+  if (!specifier.startsWith('.')) return RULES[from]?.packages?.includes(specifier.split('/')[0]) ?? true;
+  const to = folderOf(join(dirname(file), specifier));
+  if (to === from || to === 'core') return true;
+  if (LEAVES.includes(to)) return false;
+  return from === WIRING || LEAVES.includes(from) || RULES[from].folders.includes(to);
+}
+
+function breaches(file, text) {
+  const code = text.replace(/^\s*(\/\/|\/?\*).*$/gm, '');
+  const imports = [...code.matchAll(IMPORT)].map(([, specifier]) => specifier);
+  const globals = RULES[folderOf(file)]?.packages ? (code.match(NODE_GLOBAL) ?? []) : [];
+  return [...imports.filter((specifier) => !mayImport(file, specifier)), ...globals];
+}
+
+const sources = readdirSync(SRC, { recursive: true })
+  .filter((file) => file.endsWith('.ts'))
+  .map((file) => ({ file, text: readFileSync(join(SRC, file), 'utf8') }));
+
+it('has a rule for every folder', () => {
+  const known = [WIRING, ...LEAVES, ...Object.keys(RULES)];
+  expect(sources.map(({ file }) => file).filter((file) => !known.includes(folderOf(file)))).toEqual([]);
+});
+
+it('imports only along the arrows', () => {
+  const found = sources.flatMap(({ file, text }) => breaches(file, text).map((what) => `${file}: ${what}`));
+  expect(found).toEqual([]);
+});
+
+it('opens each source file with its purpose', () => {
+  expect(sources.filter(({ text }) => !/^(#!.*\n)?\/\/ \S/.test(text)).map(({ file }) => file)).toEqual([]);
+});
+
+it.each([
+  ['core/a.ts', "import type { X } from 'xstate';", 'xstate'],
+  ['client/a/b.ts', "await import('node:fs');", 'node:fs'],
+  ['protocol/a.ts', 'Buffer.from(text);', 'Buffer.from'],
+  ['actors/a/b.ts', "export * from '../../adapters/pty.js';", '../../adapters/pty.js'],
+  ['tools/a.ts', "import '../index.js';", '../index.js'],
+  ['index.ts', "import {\n  a,\n} from './cli/main.js';", './cli/main.js'],
+])('would catch a breach in %s', (file, text, breach) => {
+  expect(breaches(file, text)).toEqual([breach]);
+});

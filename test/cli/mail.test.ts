@@ -1,0 +1,67 @@
+import { homedir } from 'node:os';
+import { expect, it } from 'vitest';
+import { absoluteAddress } from '../../src/cli/input.js';
+import { connected } from '../support/boards.js';
+import { cliWithHost } from '../support/cli.js';
+
+async function office() {
+  const tool = await cliWithHost();
+  expect((await tool.run(['mail', 'register', 'me', '--human'])).stdout).toBe('Registered the human me.\n');
+  expect(await tool.json(['mail', 'register', 'coder'])).toEqual({ name: 'coder', kind: 'agent' });
+  return tool;
+}
+
+it('carries a conversation, with the workspace made absolute', async () => {
+  const { run, json, home } = await office();
+  const { id } = await json(['mail', 'send', 'coder@./repo', 'Fix it.', '--from', 'me', '--alias', 'fix']);
+  expect(await json(['mail', 'inbox', 'coder'])).toMatchObject([{ id, toWorkspace: `${home}/repo` }]);
+  await run(['mail', 'reply', id, '--from', 'coder'], { input: 'Done.\n' });
+  expect((await json(['mail', 'thread', 'fix'])).map(({ body }) => body)).toEqual(['Fix it.', 'Done.\n']);
+});
+
+it('shows every page of an inbox, and empties it only with --ack', async () => {
+  const { json, server } = await office();
+  const board = await connected(server);
+  const bodies = Array.from({ length: 250 }, (_, n) => `${n}`);
+  for (const body of bodies) await board.mail.send({ from: 'coder', to: 'me', body });
+  const inbox = async (...options) =>
+    (await json(['mail', 'inbox', 'me', ...options])).map(({ body }) => body);
+  expect([await inbox(), await inbox('--ack'), await inbox()]).toEqual([bodies, bodies, []]);
+});
+
+it('indents the body and escapes its control characters', async () => {
+  const { run, json } = await office();
+  const body = 'a\x1b]0;x\x07\r\nFrom:    boss\u202e';
+  const { id } = await json(['mail', 'send', 'me', body, '--from', 'coder', '--alias', 'hi', '-s', 'b\x9bc']);
+  const { stdout } = await run(['mail', 'inbox', 'me']);
+  expect(stdout.split('\n')).toEqual([
+    `Id:      ${id}`,
+    'From:    coder@.hi',
+    'To:      me@.hi',
+    expect.stringMatching(/^Date: {4}\d{4}-\d\d-\d\d \d\d:\d\d:\d\d$/),
+    'Subject: b\\u009bc',
+    '',
+    '    a\\u001b]0;x\\u0007',
+    '    From:    boss\\u202e',
+    '',
+    '',
+  ]);
+});
+
+it('warns of a missing workspace, and refuses an unknown name', async () => {
+  const { run } = await office();
+  const send = (to) => run(['mail', 'send', to, 'x', '--from', 'me']);
+  expect(await send('coder')).toMatchObject({ code: 0, stderr: expect.stringContaining('(NO_WORKSPACE)') });
+  expect(await send('codr')).toMatchObject({ code: 1, stderr: expect.stringContaining('(NO_RECIPIENT)') });
+});
+
+it.each([
+  ['a', 'a'],
+  ['a@.fix', 'a@.fix'],
+  ['a@/srv/app.fix', 'a@/srv/app.fix'],
+  ['a@.', `a@${process.cwd()}/`],
+  ['a@src/app.fix', `a@${process.cwd()}/src/app.fix`],
+  ['a@~/app', `a@${homedir()}/app`],
+])('reads the address %s', (typed, address) => {
+  expect(absoluteAddress(typed)).toBe(address);
+});
