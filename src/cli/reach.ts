@@ -40,6 +40,8 @@ async function reach(options: HostOptions): Promise<{ board: Callboard; local?: 
   const url = options.url ?? (options.dataDir ? undefined : process.env.CALLBOARD_URL || undefined);
   const token = options.token ?? (process.env.CALLBOARD_TOKEN || undefined);
   if (url !== undefined) {
+    // A page's URL carries its own token, which is more to the point than the environment's.
+    if (url.includes('#token=')) return { board: await connect(url, { token: options.token }) };
     if (token !== undefined) return { board: await connect(url, { token }) };
     // The file's token goes to the file's address and nowhere else.
     const local = await readHostFile(dataDir);

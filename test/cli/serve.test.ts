@@ -53,6 +53,7 @@ it('is found by option, before or after the subcommand, and by environment', asy
   expect(await code(['term', 'ls'], { CALLBOARD_DATA_DIR: dataDir })).toBe(0);
   expect(await code(['term', 'ls', '--url', url, '--token', token], { CALLBOARD_TOKEN: 'wrong' })).toBe(0);
   expect(await code(['term', 'ls'], { CALLBOARD_URL: url, CALLBOARD_TOKEN: token })).toBe(0);
+  expect(await code(['term', 'ls', '--url', server.pageUrl])).toBe(0);
   expect((await run(['tools', '--url', url])).stderr).toContain('Set CALLBOARD_TOKEN');
   expect((await run(['tools', '--url', url, '--token', 'wrong'])).stderr).toContain('(UNAUTHORIZED)');
 });
