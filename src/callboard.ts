@@ -1,11 +1,13 @@
 // Constructs a board: hands the adapters to the actors, and the actors to the service.
 import { CallRegistry } from './actors/calls/registry.js';
 import { Toolbox } from './actors/calls/toolbox.js';
+import { mailCollector } from './actors/mail/collect.js';
 import { PostOffice } from './actors/mail/post-office.js';
 import { ScreenRegistry } from './actors/screens/registry.js';
 import { ShotDesk } from './actors/shots/desk.js';
 import { type Inspector, Stage } from './actors/stage.js';
 import { TerminalRegistry } from './actors/terminals/registry.js';
+import { TurnDesk } from './actors/turns/turn-desk.js';
 import { Browser } from './adapters/browser.js';
 import { createCommandRunner } from './adapters/command.js';
 import { commandShells } from './adapters/command-shell.js';
@@ -29,6 +31,8 @@ import type { ToolHost } from './core/tool-host.js';
 import { createLocalService } from './protocol/local-service.js';
 import type { Handlers } from './protocol/table.js';
 import { BLOCK_SHAPES } from './turns/blocks.js';
+import { composeTurn } from './turns/compose.js';
+import { toolDefinitions } from './turns/definitions.js';
 
 export interface CallboardOptions {
   /** The whole set of tools. None by default. */
@@ -72,9 +76,15 @@ export async function assemble(options: CallboardOptions, ports: Ports): Promise
     shapes: BLOCK_SHAPES,
     outbox: options.outbox ?? true,
   });
-  const browser = new Browser(roots, environment, limits);
+  const browser = new Browser(roots, environment, stage);
   const mail = new PostOffice(stage, ports.mail ?? sqliteMail(() => dataDir.claim()));
-  const toolHost: ToolHost = { limits, runCommand: commands.run, useTab: browser.useTab.bind(browser) };
+  const turns = new TurnDesk(stage, shots, mail, composeTurn);
+  const toolHost: ToolHost = {
+    limits,
+    runCommand: commands.run,
+    useTab: browser.useTab.bind(browser),
+    collectMail: mailCollector(mail),
+  };
   const calls = new CallRegistry(stage, toolbox, toolHost, () => board);
 
   const handlers: Handlers = {
@@ -92,6 +102,8 @@ export async function assemble(options: CallboardOptions, ports: Ports): Promise
     'terminals.run': ({ id, command, waitMs }, signal) => screens.run(id, command, { waitMs, signal }),
     'terminals.result': ({ id, waitMs }, signal) => screens.result(id, { waitMs, signal }),
     'tools.list': () => toolbox.list(),
+    'tools.definitions': ({ provider }) => toolDefinitions(provider, toolbox.list()),
+    'turns.prepare': (params) => turns.prepare(params),
     'calls.start': (params) => calls.start(params),
     'calls.attach': ({ id, since }) => calls.attach(id, since),
     'calls.list': () => calls.list(),
@@ -124,6 +136,7 @@ export async function assemble(options: CallboardOptions, ports: Ports): Promise
     // Tools may use the board while they wind down, so it stays open until their results are out.
     await calls.close();
     closed = true;
+    turns.close();
     await Promise.all([terminals.close(), commands.close(), mail.close(), browser.close(), shots.close()]);
     await emulators.close();
     await dataDir.close();

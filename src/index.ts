@@ -9,4 +9,5 @@ export type { BrowserOptions } from './core/ports/browser.js';
 export { defineTool, type Tool, type ToolContext } from './core/tool.js';
 export { type ServeOptions, type Server, serve } from './server/serve.js';
 export { browserTools } from './tools/browser.js';
+export { mailTools } from './tools/mail.js';
 export { shellTools } from './tools/shell.js';

@@ -1,9 +1,9 @@
 // What is done on one page: going somewhere, and taking its picture.
-import type { Page } from 'playwright-core';
+import type { Locator, Page } from 'playwright-core';
 import { abortable, noop } from '../core/async.js';
 import { aborted, CallboardError, invalid, messageOf, quote } from '../core/errors.js';
 import type { Limits } from '../core/limits.js';
-import type { Capture, Framing, Visit } from '../core/ports/browser.js';
+import type { Capture, Framing, Place, Visit } from '../core/ports/browser.js';
 import type { Size } from '../core/tiles.js';
 
 /** A page chooses its own title and URL, and they go to a model. */
@@ -11,18 +11,23 @@ const TITLE_CHARS = 500;
 const URL_CHARS = 2000;
 
 /** Playwright's message without its method name and its call log. */
-const reasonOf = (thrown: unknown) =>
+export const reasonOf = (thrown: unknown) =>
   (messageOf(thrown).split('\n')[0] as string).replace(/^\w+\.\w+: /, '').slice(0, 500);
 
-const timedOut = (thrown: unknown) => (thrown as Error).name === 'TimeoutError';
+export const timedOut = (thrown: unknown) => (thrown as Error).name === 'TimeoutError';
 
 /** Playwright puts no deadline on a page's scripts, and a page can be stuck in a loop. */
-async function within<T>(ms: number, signal: AbortSignal, work: Promise<T>): Promise<T> {
+export async function within<T>(ms: number, signal: AbortSignal, work: Promise<T>): Promise<T> {
   const deadline = AbortSignal.timeout(ms);
   return abortable(abortable(work, signal), deadline).catch((thrown: unknown) => {
     throw deadline.aborted ? deadline.reason : thrown;
   });
 }
+
+export const placeOf = async (page: Page): Promise<Place> => ({
+  title: (await page.title()).slice(0, TITLE_CHARS),
+  url: page.url().slice(0, URL_CHARS),
+});
 
 export async function visit(page: Page, url: URL, limits: Limits, signal: AbortSignal): Promise<Visit> {
   try {
@@ -31,8 +36,8 @@ export async function visit(page: Page, url: URL, limits: Limits, signal: AbortS
       () => true,
       (thrown: unknown) => (timedOut(thrown) ? false : Promise.reject(thrown)),
     );
-    const title = (await within(limits.browserWaitMs, signal, page.title())).slice(0, TITLE_CHARS);
-    return { url: page.url().slice(0, URL_CHARS), title, status: response?.status() ?? null, loaded };
+    const place = await within(limits.browserWaitMs, signal, placeOf(page));
+    return { ...place, status: response?.status() ?? null, loaded };
   } catch (thrown) {
     // Closing is the one way to stop both a request and a script, and no error page is left to be
     // mistaken for the site. The session's cookies are in its context, and stay.
@@ -79,6 +84,24 @@ async function ofPage(
   };
 }
 
+export async function waitForVisible(
+  page: Page,
+  matches: Locator,
+  selector: string,
+  limits: Limits,
+  signal: AbortSignal,
+): Promise<void> {
+  await matches
+    .first()
+    .waitFor({ timeout: limits.browserSettleMs, signal })
+    .catch((thrown: unknown) => {
+      if (page.isClosed()) throw thrown;
+      if (timedOut(thrown))
+        throw invalid(`No visible element matches ${quote(selector)}. Try another selector.`);
+      throw invalid(`Cannot use the selector ${quote(selector)}: ${reasonOf(thrown)}`);
+    });
+}
+
 async function ofElement(
   page: Page,
   selector: string,
@@ -87,12 +110,7 @@ async function ofElement(
 ): Promise<Picture> {
   const matches = page.locator(selector).filter({ visible: true });
   const element = matches.first();
-  await element.waitFor({ timeout: limits.browserSettleMs, signal }).catch((thrown: unknown) => {
-    if (page.isClosed()) throw thrown;
-    if (timedOut(thrown))
-      throw invalid(`No visible element matches ${quote(selector)}. Try another selector.`);
-    throw invalid(`Cannot use the selector ${quote(selector)}: ${reasonOf(thrown)}`);
-  });
+  await waitForVisible(page, matches, selector, limits, signal);
   const { width = 0, height = 0 } = (await element.boundingBox()) ?? {};
   if (Math.max(width, height) > limits.browserCapturePx || width * height > limits.imagePixels) {
     throw invalid(

@@ -1,12 +1,16 @@
 // A board's one browser, started at first need, with a context for each session.
 import { fileURLToPath } from 'node:url';
-import type { BrowserContext, Page } from 'playwright-core';
+import type { BrowserContext, Page, Browser as PlaywrightBrowser } from 'playwright-core';
 import { abortable, ignorable, Lazy, noop } from '../core/async.js';
+import type { Surroundings } from '../core/backstage.js';
+import { type Clock, inBackground } from '../core/clock.js';
 import { aborted, boardClosed, CallboardError, invalid, messageOf, quote } from '../core/errors.js';
 import { Lanes } from '../core/lanes.js';
 import type { Limits } from '../core/limits.js';
 import type { BrowserOptions, Tab, TabRequest } from '../core/ports/browser.js';
+import { click, snapshot, type } from './browser-actions.js';
 import { capture, visit } from './browser-page.js';
+import { ProblemLog } from './browser-problems.js';
 import { type Chromium, startChromium } from './chromium.js';
 import type { Environment } from './environment.js';
 import type { Roots } from './roots.js';
@@ -16,12 +20,15 @@ const VIEWPORT = { width: 1280, height: 720 };
 interface Seat {
   context: Lazy<BrowserContext>;
   page?: Page;
+  problems?: ProblemLog;
+  idleTimer?: unknown;
 }
 
 export class Browser {
   readonly #roots: Roots;
   readonly #environment: Environment;
   readonly #limits: Limits;
+  readonly #clock: Clock;
   readonly #lanes = new Lanes();
   readonly #closing = new AbortController();
   /** By session, least recently used first. */
@@ -30,10 +37,11 @@ export class Browser {
   /** The end of the browsers that crashed. */
   #buried: Promise<unknown> = Promise.resolve();
 
-  constructor(roots: Roots, environment: Environment, limits: Limits) {
+  constructor(roots: Roots, environment: Environment, { limits, clock }: Surroundings) {
     this.#roots = roots;
     this.#environment = environment;
     this.#limits = limits;
+    this.#clock = inBackground(clock);
   }
 
   useTab<T>(request: TabRequest, work: (tab: Tab) => Promise<T>): Promise<T> {
@@ -45,6 +53,10 @@ export class Browser {
         return visit(page, url, this.#limits, signal);
       },
       screenshot: (framing) => capture(this.#shownPage(session), framing, this.#limits, signal),
+      snapshot: () => snapshot(this.#shownPage(session), this.#limits, signal),
+      click: (target) => click(this.#shownPage(session), target, this.#limits, signal),
+      type: (typing) => type(this.#shownPage(session), typing, this.#limits, signal),
+      problems: () => this.#seats.get(session)?.problems?.take() ?? {},
     };
     const turn = () => (signal.aborted ? Promise.reject(aborted()) : work(tab));
     return abortable(this.#lanes.run(session, turn), signal);
@@ -52,6 +64,9 @@ export class Browser {
 
   async close(): Promise<void> {
     this.#closing.abort();
+    // Our own browser takes its contexts with it; the embedder's must be left as it was found.
+    const leaving = [...this.#seats.keys()].map((session) => this.#vacate(session));
+    if (!this.#chromium) await Promise.all(leaving);
     await (await this.#chromium?.catch(noop))?.end();
     await this.#buried;
   }
@@ -73,28 +88,44 @@ export class Browser {
   #shownPage(session: string): Page {
     const seat = this.#seats.get(session);
     if (!seat?.page || seat.page.isClosed()) {
-      throw new CallboardError('NO_PAGE', 'This session has no page open. Call browser_navigate first.');
+      throw new CallboardError(
+        'NO_PAGE',
+        'This session has no page open, or it was closed when idle. Call browser_navigate first.',
+      );
     }
     this.#touch(session, seat);
     return seat.page;
   }
 
   async #openPage({ session, options }: TabRequest): Promise<Page> {
-    const seat = this.#seats.get(session) ?? this.#newSeat(options);
+    const seat = this.#seats.get(session) ?? this.#newSeat(session, options);
     this.#touch(session, seat);
     if (seat.page && !seat.page.isClosed()) return seat.page;
     const page = await (await seat.context.get()).newPage();
     page.on('crash', () => ignorable(page.close()));
     seat.page = page;
+    seat.problems = new ProblemLog(page, this.#limits.browserProblems);
     return page;
   }
 
   #touch(session: string, seat: Seat): void {
     this.#seats.delete(session);
     this.#seats.set(session, seat);
+    if (seat.idleTimer !== undefined) this.#clock.clearTimeout(seat.idleTimer);
+    seat.idleTimer = this.#clock.setTimeout(() => {
+      if (this.#lanes.isBusy(session)) this.#touch(session, seat);
+      else void this.#vacate(session);
+    }, this.#limits.browserIdleMs);
   }
 
-  #newSeat(options: BrowserOptions): Seat {
+  async #vacate(session: string): Promise<void> {
+    const seat = this.#seats.get(session);
+    this.#seats.delete(session);
+    if (seat?.idleTimer !== undefined) this.#clock.clearTimeout(seat.idleTimer);
+    await (await seat?.context.peek())?.close().catch(noop);
+  }
+
+  #newSeat(session: string, options: BrowserOptions): Seat {
     const { browserContexts } = this.#limits;
     if (this.#seats.size >= browserContexts) {
       const idle = [...this.#seats].find(([session]) => !this.#lanes.isBusy(session));
@@ -102,14 +133,28 @@ export class Browser {
         const message = `${browserContexts} sessions are using the browser (limits.browserContexts). Try again shortly.`;
         throw new CallboardError('OVERFLOW', message);
       }
-      this.#seats.delete(idle[0]);
-      ignorable(idle[1].context.peek().then((context) => context?.close()));
+      void this.#vacate(idle[0]);
     }
-    return { context: new Lazy(() => this.#newContext(options)) };
+    const seat: Seat = {
+      context: new Lazy(async () => {
+        const context = await this.#newContext(options);
+        // However it closes, the browser's crash included, the session starts afresh.
+        return context.on('close', () => this.#seats.get(session) === seat && void this.#vacate(session));
+      }),
+    };
+    return seat;
   }
 
   async #newContext(options: BrowserOptions): Promise<BrowserContext> {
-    const { browser } = await this.#start(options);
+    if (this.#closing.signal.aborted) throw boardClosed();
+    const browser =
+      (options.browser as PlaywrightBrowser | undefined) ?? (await this.#start(options)).browser;
+    if (!browser.isConnected()) {
+      throw new CallboardError(
+        'NO_BROWSER',
+        'The browser has closed. If the host passed its own, it must pass a new one.',
+      );
+    }
     const context = await browser.newContext({
       viewport: options.viewport ?? VIEWPORT,
       acceptDownloads: false,
@@ -137,7 +182,7 @@ export class Browser {
       (chromium) => {
         chromium.browser.on('disconnected', () => {
           this.#chromium = undefined;
-          this.#seats.clear();
+          for (const session of this.#seats.keys()) void this.#vacate(session);
           this.#buried = Promise.allSettled([this.#buried, chromium.end()]);
         });
         return chromium;

@@ -65,12 +65,18 @@ export function createCommandRunner(roots: Roots, environment: Environment, limi
     await Promise.all(finished.map(async (tree) => (await tree.isEmpty()) && trees.delete(tree)));
   }
 
-  const run: RunCommand = async ({ command, cwd: wanted, env, signal, onOutput }: CommandRequest) => {
+  const run: RunCommand = async ({ command, cwd: wanted, env, stdin, signal, onOutput }: CommandRequest) => {
     const cwd = await roots.cwd(wanted);
     const bash = await which('bash');
     if (closed) throw boardClosed();
     if (signal.aborted) throw aborted();
-    const child = await start(bash ?? '/bin/sh', shellArguments(bash ? 'bash' : 'sh', command), cwd, env);
+    const child = await start(
+      bash ?? '/bin/sh',
+      shellArguments(bash ? 'bash' : 'sh', command),
+      cwd,
+      env,
+      stdin,
+    );
     const tree = new SessionTree(child.pid as number);
     const exited = deferred<number>();
     child.once('exit', (code, signalName) => {
@@ -98,15 +104,23 @@ export function createCommandRunner(roots: Roots, environment: Environment, limi
     return exited.promise;
   };
 
-  async function start(file: string, args: string[], cwd: string, env: CommandRequest['env']) {
+  async function start(
+    file: string,
+    args: string[],
+    cwd: string,
+    env: CommandRequest['env'],
+    stdin?: string,
+  ) {
     try {
       const child = spawnClean(file, args, {
         cwd,
         env: { ...environment.inherited(), PWD: cwd, ...env },
         detached: true,
-        stdio: ['ignore', 'pipe', 'pipe'],
+        stdio: [stdin === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
       });
       if (child.pid === undefined) await once(child, 'spawn');
+      // A command need not read its input.
+      child.stdin?.on('error', noop).end(stdin);
       return child;
     } catch (cause) {
       const tooLong = (cause as NodeJS.ErrnoException).code === 'E2BIG';

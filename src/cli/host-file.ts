@@ -32,7 +32,7 @@ export async function writeHostFile(dataDir: string, record: HostRecord): Promis
 
 export const removeHostFile = (dataDir: string) => rm(hostFileIn(dataDir), { force: true });
 
-function isAlive(pid: number): boolean {
+export function isAlive(pid: number): boolean {
   try {
     // Signal 0 only asks.
     return pid > 0 && process.kill(pid, 0);

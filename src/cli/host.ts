@@ -4,7 +4,15 @@ import { pathToFileURL } from 'node:url';
 import { destination, pino } from 'pino';
 import { behind } from '../client/facade/board.js';
 import { invalid, messageOf, quote } from '../core/errors.js';
-import { browserTools, createCallboard, type Server, serve, shellTools, type Tool } from '../index.js';
+import {
+  browserTools,
+  createCallboard,
+  mailTools,
+  type Server,
+  serve,
+  shellTools,
+  type Tool,
+} from '../index.js';
 import { stopSignal } from './exit.js';
 import { removeHostFile, writeHostFile } from './host-file.js';
 
@@ -18,7 +26,7 @@ export interface HostSettings {
   logLevel: string;
 }
 
-const builtInTools = (): Tool[] => [...shellTools(), ...browserTools()];
+const builtInTools = (): Tool[] => [...shellTools(), ...browserTools(), ...mailTools()];
 
 async function toolsIn(file: string): Promise<Tool[]> {
   if (!existsSync(file)) throw invalid(`The tools file ${quote(file)} does not exist.`);

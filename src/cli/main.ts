@@ -5,6 +5,7 @@ import { Command } from 'commander';
 import { noop } from '../core/async.js';
 import { addCall } from './commands/call.js';
 import { addMail } from './commands/mail.js';
+import { addMcp } from './commands/mcp.js';
 import { addServe } from './commands/serve.js';
 import { addTerm } from './commands/term.js';
 import { addTools } from './commands/tools.js';
@@ -29,7 +30,7 @@ Exit codes: 0 done, 1 refused or failed, 2 wrong usage, 3 no host or link lost,
 the program's own.`,
   );
 addHostOptions(program);
-for (const add of [addServe, addTerm, addCall, addTools, addMail]) add(program);
+for (const add of [addServe, addTerm, addCall, addTools, addMail, addMcp]) add(program);
 
 // A failed write is reported to the one who wrote.
 process.stdout.on('error', noop);

@@ -34,10 +34,15 @@ export const hostOptionsOf = (command: Command): HostOptions => ({
   ...command.opts(),
 });
 
-async function reach(options: HostOptions): Promise<{ board: Callboard; local?: HostRecord }> {
+const urlOf = (options: HostOptions) =>
+  options.url ?? (options.dataDir ? undefined : process.env.CALLBOARD_URL || undefined);
+
+export const namesRemoteHost = (options: HostOptions) => urlOf(options) !== undefined;
+
+export async function reach(options: HostOptions): Promise<{ board: Callboard; local?: HostRecord }> {
   const { connect } = await import('../client.js');
   const dataDir = options.dataDir ?? defaultDataDir();
-  const url = options.url ?? (options.dataDir ? undefined : process.env.CALLBOARD_URL || undefined);
+  const url = urlOf(options);
   const token = options.token ?? (process.env.CALLBOARD_TOKEN || undefined);
   if (url !== undefined) {
     // A page's URL carries its own token, which is more to the point than the environment's.

@@ -35,3 +35,10 @@ export class Clip {
     this.#tail = this.#tail.slice(cut);
   }
 }
+
+/** Well-formed too, since half a surrogate pair makes a provider refuse a whole request. */
+export function clipped(text: string, maxChars: number): string {
+  const clip = new Clip(maxChars);
+  clip.add(text.toWellFormed());
+  return clip.result().output;
+}

@@ -28,6 +28,7 @@ export const ERROR_CODES = {
   NO_BROWSER: 'No browser could be found or started.',
   NO_PAGE: 'The session has no page open in the browser.',
   PAGE_FAILED: 'The browser could not open the page, or lost it.',
+  TURN_EXPIRED: 'The turn was released, replaced or held too long, so its content is offered again.',
   NO_RECIPIENT: 'No participant has that name.',
   NO_CONVERSATION: 'No conversation has that alias.',
   NO_MESSAGE: 'No message has that id.',
@@ -67,6 +68,12 @@ export const boardClosed = () => new CallboardError('CLOSED', 'The board is clos
 
 export const streamEnded = () =>
   new CallboardError('CLOSED', 'This view or stream has ended. Open a new one.');
+
+export const turnExpired = () =>
+  new CallboardError(
+    'TURN_EXPIRED',
+    'This turn was released, by a call, a newer turn, a lost link or limits.turnMs. Its screenshots and mail will be offered again.',
+  );
 
 export const aborted = () => new CallboardError('CANCELLED', 'The wait was ended by its abort signal.');
 

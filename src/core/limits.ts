@@ -116,9 +116,27 @@ export const DEFAULT_LIMITS = {
   /** One pass over an image, so that a hostile one cannot hold a thread. */
   imageWorkMs: 30 * SECOND,
 
+  // Turns
+  /** How long a turn holds its screenshots and mail, which is ample for one model request. */
+  turnMs: 10 * MINUTE,
+  /** Open turns. */
+  turns: 10_000,
+  /** Images in one request, its history included. It is the lowest of the providers' limits. */
+  requestImages: 100,
+  /** Their base64. It leaves 4 MB for text under the lowest of the providers' limits on a request. */
+  requestImageBytes: 16_000_000,
+  /** One result or mail body for a model. A longer one keeps its head and its tail. */
+  resultChars: 48_000,
+  /** Messages in one turn. The rest wait for the next. */
+  mailPerTurn: 20,
+
   // Browser
   /** Sessions with a browser context: each holds a renderer. The longest idle makes way. */
   browserContexts: 32,
+  /** A context with no call for this long is closed, and its cookies go with it. */
+  browserIdleMs: 30 * MINUTE,
+  /** Console errors, and failed requests, in one result. The rest are counted. */
+  browserProblems: 20,
   /** Time for the browser to start, a document to arrive or a picture to be taken. */
   browserWaitMs: 30 * SECOND,
   /** Time for a page's resources to load or an element to appear, which some never do. */
@@ -163,6 +181,10 @@ export const DEFAULT_LIMITS = {
   handshakes: 256,
   /** Links that one server holds, lost ones in their grace included. */
   links: 16_384,
+  /** MCP sessions over HTTP. The least recently used makes way. */
+  mcpSessions: 1024,
+  /** How long one is kept with no request, since most clients leave without a word. */
+  mcpSessionIdleMs: 24 * HOUR,
   /** Open streams and unanswered requests on one link. */
   linkRequests: 65_536,
   /** Data sent on one stream and not yet taken by its reader. */

@@ -1,13 +1,22 @@
 // What the built-in tools get from the board that runs them, beyond its public interface.
+import type { Inbox, Message } from './api/mail.js';
 import type { Limits } from './limits.js';
 import type { UseTab } from './ports/browser.js';
 import type { RunCommand } from './ports/processes.js';
 import type { ToolContext } from './tool.js';
 
+/** Takes an inbox's oldest mail, within `room` but at least one message, and acknowledges it. */
+export type CollectMail = (
+  inbox: Inbox,
+  room: { messages: number; chars: number },
+  signal: AbortSignal,
+) => Promise<{ messages: Message[]; more: boolean }>;
+
 export interface ToolHost {
   limits: Limits;
   runCommand: RunCommand;
   useTab: UseTab;
+  collectMail: CollectMail;
 }
 
 export const TOOL_HOST = Symbol.for('callboard.toolHost');

@@ -16,15 +16,23 @@ import { mailRequests, mailStreams } from './methods/mail.js';
 import { screenRequests } from './methods/screens.js';
 import { shotRequests } from './methods/shots.js';
 import { terminalRequests, terminalStreams } from './methods/terminals.js';
+import { turnRequests, turnStreams } from './methods/turns.js';
 
 export const REQUESTS = {
   ...terminalRequests,
   ...screenRequests,
   ...callRequests,
   ...shotRequests,
+  ...turnRequests,
   ...mailRequests,
 };
-export const STREAMS = { ...boardStreams, ...terminalStreams, ...callStreams, ...mailStreams };
+export const STREAMS = {
+  ...boardStreams,
+  ...terminalStreams,
+  ...callStreams,
+  ...turnStreams,
+  ...mailStreams,
+};
 
 type Requests = typeof REQUESTS;
 type Streams = typeof STREAMS;

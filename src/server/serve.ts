@@ -1,7 +1,7 @@
 // Serves a board over a WebSocket.
 import { behind } from '../client/facade/board.js';
 import type { Callboard } from '../core/api/board.js';
-import { nextTurn } from '../core/async.js';
+import { Lazy, nextTurn } from '../core/async.js';
 import { CallboardError } from '../core/errors.js';
 import { hostingLink } from './hosting-link.js';
 import { type ListenOptions, listen, type Route, sendText } from './listener.js';
@@ -21,7 +21,9 @@ export interface Server extends AsyncDisposable {
 
 export async function serve(board: Callboard, options: ServeOptions = {}): Promise<Server> {
   const backstage = behind(board);
+  const mcp = new Lazy(async () => (await import('./mcp/http.js')).createMcpEndpoint(board, backstage));
   const routes: Record<string, Route> = {
+    '/mcp': { handle: async (request, response) => (await mcp.get()).handle(request, response) },
     '/': {
       open: true,
       handle: (_, response) => sendText(response, 200, 'A Callboard host is running here.'),
@@ -48,6 +50,7 @@ export async function serve(board: Callboard, options: ServeOptions = {}): Promi
   async function close(): Promise<void> {
     // Results and ends that a closing board has just given get to leave first.
     await nextTurn();
+    await (await mcp.peek())?.close();
     await listener.close();
   }
   return {

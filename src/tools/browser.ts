@@ -1,30 +1,57 @@
 // The built-in tools that drive a session's own page.
 import { z } from 'zod';
 import { invalid } from '../core/errors.js';
-import type { BrowserOptions, Tab } from '../core/ports/browser.js';
+import type { BrowserOptions, Tab, Target } from '../core/ports/browser.js';
 import { defineTool, describeIssues, type Tool, type ToolContext } from '../core/tool.js';
 import { hostOf } from '../core/tool-host.js';
 import { readUrl } from './browser-url.js';
 
 const side = z.int().min(1).max(8192);
 const settings = z.strictObject({
+  browser: z
+    .custom<BrowserOptions['browser']>(
+      (given) => typeof Object(given).newContext === 'function',
+      'expected a Playwright Browser',
+    )
+    .optional(),
   executablePath: z.string().optional(),
   allowFile: z.boolean().optional(),
   viewport: z.object({ width: side, height: side }).optional(),
 });
 
-/** `browser_navigate` and `browser_screenshot`. The browser starts at the first call. */
+const target = {
+  ref: z
+    .string()
+    .max(100)
+    .nullish()
+    .describe('The reference of an element in browser_snapshot, such as "e12".'),
+  selector: z.string().max(4096).nullish().describe('A CSS selector, if you have no ref.'),
+};
+
+/** Models also pass a reference as the snapshot spells it: `[ref=e12]`. */
+function targetOf(input: { ref?: string | null; selector?: string | null }): Target {
+  const [given, selector] = [input.ref?.trim(), input.selector?.trim()];
+  if (!given && selector) return { selector };
+  const ref = /^\[?(?:ref=)?((?:f\d+)?e\d+)\]?$/.exec(given ?? '')?.[1];
+  if (ref) return { ref };
+  throw invalid('Name the element with a ref from browser_snapshot, such as "e12", or with a CSS selector.');
+}
+
+/** The `browser_` tools. The browser starts at the first call. */
 export function browserTools(given: BrowserOptions = {}): Tool[] {
   const { data: options, error } = settings.safeParse(given);
   if (error) throw invalid(`Invalid options for browserTools. ${describeIssues(error.issues)}.`);
 
-  const useTab = <T>(ctx: ToolContext, work: (tab: Tab) => Promise<T>) =>
-    hostOf(ctx).useTab({ session: ctx.session.trim(), options, signal: ctx.signal }, work);
+  const useTab = <T extends object>(ctx: ToolContext, work: (tab: Tab) => Promise<T>) =>
+    hostOf(ctx).useTab({ session: ctx.session.trim(), options, signal: ctx.signal }, async (tab) => ({
+      ...(await work(tab)),
+      ...tab.problems(),
+    }));
 
   const navigate = defineTool({
     name: 'browser_navigate',
     description:
-      'Opens a URL in your browser page and waits for it to load. Returns the final URL, the title and the HTTP status. Cookies last between calls.',
+      'Opens a URL in your browser page and waits for it to load. Returns the final URL, the title and the HTTP status, and any console errors and failed requests. Cookies last between calls.',
     input: z.object({
       url: z
         .string()
@@ -60,5 +87,34 @@ export function browserTools(given: BrowserOptions = {}): Tool[] {
       }),
   });
 
-  return [navigate, screenshot] as Tool[];
+  const snapshot = defineTool({
+    name: 'browser_snapshot',
+    description:
+      'Reads the open page as an accessibility tree: its text, and a [ref=…] for each element, to use with browser_click and browser_type. Prefer it to a screenshot for finding things.',
+    input: z.object({}),
+    run: (_, ctx) => useTab(ctx, (tab) => tab.snapshot()),
+  });
+
+  const click = defineTool({
+    name: 'browser_click',
+    description:
+      'Clicks an element of the open page, and waits for any page that this opens. Returns the URL and title.',
+    input: z.object(target),
+    run: (input, ctx) => useTab(ctx, (tab) => tab.click(targetOf(input))),
+  });
+
+  const type = defineTool({
+    name: 'browser_type',
+    description:
+      'Replaces the text in a field of the open page. In a drop-down list, it chooses the option with that text.',
+    input: z.object({
+      ...target,
+      text: z.string(),
+      submit: z.boolean().nullish().describe('Press Enter afterwards.'),
+    }),
+    run: (input, ctx) =>
+      useTab(ctx, (tab) => tab.type({ ...targetOf(input), text: input.text, submit: input.submit ?? false })),
+  });
+
+  return [navigate, snapshot, click, type, screenshot] as Tool[];
 }

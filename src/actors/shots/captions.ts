@@ -10,6 +10,12 @@ function naming({ copy, origin }: Shot): string {
 
 export const withoutVision = (shot: Shot) => `${naming(shot)} is not attached: this request takes no images.`;
 
+export const overBudget = (shot: Shot) =>
+  `${naming(shot)} is not attached: this conversation holds all the images that one request may carry.`;
+
+/** In a turn an image sits in a user's message, and should not pass for the user's own. */
+export const introduction = (shot: Shot) => `${naming(shot)}, taken by a tool, follows.`;
+
 export const unreadable = (shot: Shot) => `${naming(shot)} is not attached: it can no longer be read.`;
 
 function cuts({ width, height }: Copy, tiles: Tile[]): string[] {

@@ -1,10 +1,12 @@
 // Answers `put`, `pending` and `drain`: moves images between the disk, the outboxes and a provider's blocks.
 import type { Provider, ShotReceipt } from '../../core/api/shots.js';
+import type { Sent } from '../../core/api/turns.js';
 import { aborted, boardClosed, CallboardError, messageOf } from '../../core/errors.js';
 import { Lanes } from '../../core/lanes.js';
 import type { Block, BlockShapes, CopyStore, ImagePort, ImageSource } from '../../core/ports/images.js';
 import type { Stage } from '../stage.js';
-import { caption, unreadable, withoutVision } from './captions.js';
+import { drainRoom, type Room, turnRoom } from './budget.js';
+import { caption, introduction, overBudget, unreadable, withoutVision } from './captions.js';
 import { Outboxes, type Shot } from './outboxes.js';
 
 /** An origin is a hint for a model, and a URL can be megabytes long. */
@@ -58,10 +60,10 @@ export class ShotDesk {
     return this.#admit(0, async () => {
       const { shots, dropped, expired, commit, release } = this.#outboxes.lease(session);
       const shapes = this.#parts.shapes[provider];
-      const shareBytes = Math.floor(this.#stage.limits.drainBytes / shots.length);
+      const room = drainRoom(shots.length, this.#stage.limits);
       const blocks: Block[] = [];
       for (const shot of shots) {
-        if (vision) blocks.push(...(await this.#show(session, shot, shapes, shareBytes)));
+        if (vision) blocks.push(...(await this.#show(session, shot, shapes, room)).blocks);
         else blocks.push(shapes.text(withoutVision(shot)));
       }
       if (this.#closed) throw boardClosed();
@@ -75,6 +77,29 @@ export class ShotDesk {
     });
   }
 
+  /** For a turn: like `drain`, but within what a history leaves of a request, and not yet consumed. */
+  lease({ session, provider, vision, sent: before }: Drain & { sent: Sent }) {
+    return this.#admit(0, async () => {
+      const lease = this.#outboxes.lease(session);
+      const shapes = this.#parts.shapes[provider];
+      const sent = { ...before };
+      const blocks: Block[] = [];
+      // Newest first: if there is room for only some, they should show the present.
+      for (const shot of lease.shots.toReversed()) {
+        const room = vision && turnRoom(sent, this.#stage.limits);
+        if (!room) {
+          blocks.unshift(shapes.text(vision ? overBudget(shot) : withoutVision(shot)));
+          continue;
+        }
+        const shown = await this.#show(session, shot, shapes, room);
+        blocks.unshift(...(shown.tiles.length > 0 ? [shapes.text(introduction(shot))] : []), ...shown.blocks);
+        sent.images += shown.tiles.length;
+        for (const { data } of shown.tiles) sent.bytes += data.length;
+      }
+      return { ...lease, blocks, sent };
+    });
+  }
+
   async close(): Promise<void> {
     this.#closed = true;
     await this.#puts.idle();
@@ -82,17 +107,20 @@ export class ShotDesk {
     this.#outboxes.close();
   }
 
-  async #show(session: string, shot: Shot, shapes: BlockShapes, totalBytes: number): Promise<Block[]> {
-    const { modelImagePx: sidePx, modelImageBytes: tileBytes, shotTiles } = this.#stage.limits;
+  async #show(session: string, shot: Shot, shapes: BlockShapes, room: Room) {
+    const sidePx = this.#stage.limits.modelImagePx;
     try {
-      const fitting = { sidePx, tiles: shotTiles, tileBytes, totalBytes, dataUrl: shapes.dataUrl };
-      const tiles = await this.#parts.images.fit(shot.copy.path, fitting);
+      const tiles = await this.#parts.images.fit(shot.copy.path, {
+        ...room,
+        sidePx,
+        dataUrl: shapes.dataUrl,
+      });
       const words = caption(shot, tiles);
-      return [...tiles.map(shapes.image), ...(words ? [shapes.text(words)] : [])];
+      return { tiles, blocks: [...tiles.map(shapes.image), ...(words ? [shapes.text(words)] : [])] };
     } catch (thrown) {
       if (this.#closed) throw boardClosed();
       this.#stage.warn({ id: session, code: 'SHOT_UNREADABLE', message: messageOf(thrown) });
-      return [shapes.text(unreadable(shot))];
+      return { tiles: [], blocks: [shapes.text(unreadable(shot))] };
     }
   }
 

@@ -1,4 +1,5 @@
 // `callboard mail`: registers names, and sends and reads messages.
+import { join } from 'node:path';
 import type { Command } from 'commander';
 import type {
   Inbox,
@@ -10,11 +11,15 @@ import type {
   SendReceipt,
 } from '../../core/api/mail.js';
 import { CallboardError } from '../../core/errors.js';
-import { absoluteAddress, absolutePath, textOrStdin } from '../input.js';
+import { stopSignal } from '../exit.js';
+import { defaultDataDir } from '../host-file.js';
+import { absoluteAddress, absolutePath, durationMs, textOrStdin, wholeNumber } from '../input.js';
+import type { WatchSettings } from '../mail-watch.js';
 import { note, print, printJson, safeLine, safeText, timeOf } from '../output.js';
-import { clientCommand, type JsonOption, withBoard } from '../reach.js';
+import { clientCommand, hostOptionsOf, type JsonOption, withBoard } from '../reach.js';
 
 type Sending = Pick<SendOptions, 'subject' | 'alias' | 'workspace'> & Omit<ReplyOptions, 'body'> & JsonOption;
+type Watching = Omit<WatchSettings, 'name' | 'scratchDir' | 'backoff'> & { backoff?: number };
 type Reading = Omit<Inbox, 'name'> & JsonOption & { ack?: boolean };
 
 /** Free mail is pushed at once, so this much silence means that another receiver holds the rest. */
@@ -141,6 +146,36 @@ export function addMail(program: Command): void {
         const messages = await everyPage((page) => board.mail.pending(inbox, page));
         await showMessages(messages, options);
         if (options.ack) await acknowledge(board.mail, inbox, messages);
+      }),
+    );
+
+  clientCommand(mail, 'watch')
+    .description('run a command for each message to an agent, and mail back what it prints')
+    .argument('<name>', 'the agent; it is registered if it is new')
+    .requiredOption(
+      '--exec <command>',
+      "a shell command, run in the message's workspace with the body on stdin",
+    )
+    .option('--conversation <alias>', 'only this conversation')
+    .option('--workspace <dir>', 'only mail for this workspace', absolutePath)
+    .option('--attempts <count>', 'tries before the sender is told of a failure', wholeNumber(1, 100), 3)
+    .option(
+      '--backoff <time>',
+      'the wait after a first failure, doubled for each next (default: 1s)',
+      durationMs,
+    )
+    .option('--timeout <time>', 'end a run that takes longer, such as 30m (default: none)', durationMs)
+    .addHelpText(
+      'after',
+      '\nThe other fields of a message are in CALLBOARD_MAIL_FROM, _SUBJECT, _CONVERSATION and so on.',
+    )
+    .action((name: string, options: Watching, command: Command) =>
+      withBoard(command, async (board) => {
+        const { watchMail } = await import('../mail-watch.js');
+        const stop = new AbortController();
+        void stopSignal().then(() => stop.abort());
+        const scratchDir = join(hostOptionsOf(command).dataDir ?? defaultDataDir(), 'workspaces');
+        await watchMail(board.mail, { backoff: 1000, ...options, name, scratchDir }, stop.signal);
       }),
     );
 

@@ -9,6 +9,7 @@ import { subscribe } from './iterate.js';
 import { mailOf } from './mail.js';
 import { shotsOf } from './shots.js';
 import { terminalsOf } from './terminals.js';
+import { turnsOf } from './turns.js';
 
 const BEHIND = Symbol.for('callboard.behind');
 
@@ -25,6 +26,7 @@ export function boardOf(anyService: AnyService, backstage: Backstage, close: () 
     tools: toolsOf(service),
     shots: shotsOf(service),
     mail: mailOf(service),
+    turns: turnsOf(service),
     watch: (options) => subscribe(service.open('board.watch', {}), options?.signal),
     close,
     [Symbol.asyncDispose]: close,

@@ -41,5 +41,8 @@ export function callsOf(service: Service): Calls {
 }
 
 export function toolsOf(service: Service): Tools {
-  return { list: () => service.request('tools.list', {}) };
+  return {
+    list: () => service.request('tools.list', {}),
+    definitions: (provider) => service.request('tools.definitions', { provider }) as Promise<never>,
+  };
 }

@@ -5,7 +5,7 @@ import type { Service } from '../../protocol/table.js';
 const decoder = new TextDecoder();
 
 /** The host passes base64 as bytes, so that only the end that wants the text pays for making it. */
-function withText(value: unknown): unknown {
+export function withText(value: unknown): unknown {
   if (value instanceof Uint8Array) return decoder.decode(value);
   if (Array.isArray(value)) return value.map(withText);
   if (typeof value !== 'object' || value === null) return value;

@@ -3,6 +3,7 @@ import type { Calls, Tools } from './calls.js';
 import type { Mail } from './mail.js';
 import type { Shots } from './shots.js';
 import type { Terminals } from './terminals.js';
+import type { Turns } from './turns.js';
 
 export interface StateChange {
   kind: 'terminal' | 'call' | 'conversation';
@@ -27,6 +28,7 @@ export interface Callboard extends AsyncDisposable {
   readonly tools: Tools;
   readonly shots: Shots;
   readonly mail: Mail;
+  readonly turns: Turns;
   /** The present state of each live actor, then every change and warning. */
   watch(options?: { signal?: AbortSignal }): Promise<AsyncIterableIterator<BoardEvent>>;
   /** In process, ends everything that the board started. Across a link, ends that link only. */

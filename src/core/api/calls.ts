@@ -1,5 +1,7 @@
 // The public face of tool calls.
 import type { ErrorInfo } from '../errors.js';
+import type { Provider } from './shots.js';
+import type { ToolDefinitions } from './turns.js';
 
 export interface CallOptions {
   tool: string;
@@ -81,4 +83,6 @@ export interface ToolInfo {
 
 export interface Tools {
   list(): Promise<ToolInfo[]>;
+  /** The `tools` of a request to `provider`, which defaults to `anthropic`. */
+  definitions<P extends Provider = 'anthropic'>(provider?: P): Promise<ToolDefinitions[P][]>;
 }

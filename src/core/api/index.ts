@@ -7,3 +7,4 @@ export type * from './mail.js';
 export type * from './screens.js';
 export type * from './shots.js';
 export type * from './terminals.js';
+export type * from './turns.js';

@@ -2,6 +2,8 @@
 import type { Size } from '../tiles.js';
 
 export interface BrowserOptions {
+  /** A Playwright `Browser` to use instead of starting one. The board closes only its own contexts in it. */
+  browser?: { newContext(options?: never): Promise<unknown> };
   /** Chrome or Chromium. Defaults to `CALLBOARD_BROWSER`, else the first found on PATH. */
   executablePath?: string;
   /** Allows `file:` URLs within the board's roots. */
@@ -10,9 +12,32 @@ export interface BrowserOptions {
   viewport?: Size;
 }
 
-export interface Visit {
+export interface Place {
   url: string;
   title: string;
+}
+
+export interface Snapshot extends Place {
+  snapshot: string;
+}
+
+/** One of the two. */
+export interface Target {
+  ref?: string;
+  selector?: string;
+}
+
+export interface Typing extends Target {
+  text: string;
+  submit: boolean;
+}
+
+export interface Problems {
+  consoleErrors?: string[];
+  failedRequests?: string[];
+}
+
+export interface Visit extends Place {
   /** Null when no request was made, as for a change of fragment. */
   status: number | null;
   /** False if images or other resources were still loading. */
@@ -35,6 +60,11 @@ export interface Capture {
 export interface Tab {
   navigate(url: URL): Promise<Visit>;
   screenshot(framing: Framing): Promise<Capture>;
+  snapshot(): Promise<Snapshot>;
+  click(target: Target): Promise<Place>;
+  type(typing: Typing): Promise<Place>;
+  /** What went wrong on the page since this was last asked. */
+  problems(): Problems;
 }
 
 export interface TabRequest {

@@ -61,6 +61,8 @@ export interface CommandRequest {
   cwd?: string;
   /** Added to the host's environment. */
   env?: Record<string, string>;
+  /** Its whole input. Without it, there is none. */
+  stdin?: string;
   /** Aborting it ends the whole process tree. */
   signal: AbortSignal;
   /** Awaited, which is the backpressure. */

@@ -50,7 +50,7 @@ const address = z.union(
   'expected an address: "name[@[path][.alias]]" or { name, path, alias }',
 );
 const letter = { from: label, body: text, key: text.min(1).max(512).optional() };
-const inbox = { name: label, conversation: label.optional(), workspace: path.optional() };
+export const inbox = { name: label, conversation: label.optional(), workspace: path.optional() };
 const page = { limit: z.int().positive().optional(), after: id.optional() };
 const byAlias = z.object({ alias: label });
 

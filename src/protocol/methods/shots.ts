@@ -5,7 +5,7 @@ import type { Request } from '../method.js';
 import { bytes, count, label, osText } from './common.js';
 
 const session = label.trim().default('');
-const provider = z.enum([
+export const provider = z.enum([
   'anthropic',
   'openai-chat',
   'openai-responses',

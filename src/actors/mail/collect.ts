@@ -1,0 +1,37 @@
+// Takes a batch of an inbox's mail and acknowledges it, for a reader that cannot do so later.
+import type { Message } from '../../core/api/mail.js';
+import type { CollectMail } from '../../core/tool-host.js';
+import type { Holder } from './deliveries.js';
+import type { PostOffice } from './post-office.js';
+
+/** What a message's other fields add to its subject and body. */
+const ENVELOPE_CHARS = 500;
+
+export const mailCollector =
+  (mail: PostOffice): CollectMail =>
+  (inbox, { messages: most, chars }, signal) =>
+    mail.withInbox(inbox, async (deliveries, filter) => {
+      const holder: Holder = { leases: new Map() };
+      try {
+        // The lease on a conversation's oldest message keeps other receivers off those behind it.
+        const heads = await deliveries.lease(holder, filter, most + 1);
+        const queues = await Promise.all(
+          heads.map(({ message }) =>
+            mail.pending({ ...inbox, conversation: message.conversation, limit: most + 1 }),
+          ),
+        );
+        const waiting = queues.flat();
+        const taken: Message[] = [];
+        let room = chars;
+        for (const message of waiting.slice(0, most)) {
+          room -= JSON.stringify([message.subject, message.body]).length + ENVELOPE_CHARS;
+          if (room < 0 && taken.length > 0) break;
+          taken.push(message);
+        }
+        signal.throwIfAborted();
+        await Promise.all(taken.toReversed().map(({ id }) => deliveries.ack(id)));
+        return { messages: taken, more: waiting.length > taken.length };
+      } finally {
+        deliveries.releaseAll(holder);
+      }
+    });

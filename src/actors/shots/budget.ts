@@ -1,0 +1,32 @@
+// How much room the next shot gets.
+import type { Sent } from '../../core/api/turns.js';
+import type { Limits } from '../../core/limits.js';
+import type { Fitting } from '../../core/ports/images.js';
+
+export type Room = Pick<Fitting, 'tiles' | 'tileBytes' | 'totalBytes'>;
+
+/** Below this a full-size tile is no longer legible, and a line of text serves better. */
+const LEAST_TILE_BYTES = 64_000;
+
+/** Kept back from each tile for a data URL's prefix and base64's padding. */
+const OVERHEAD_BYTES = 32;
+
+export const drainRoom = (shots: number, limits: Limits): Room => ({
+  tiles: limits.shotTiles,
+  tileBytes: limits.modelImageBytes,
+  totalBytes: Math.floor(limits.drainBytes / shots),
+});
+
+/**
+ * A history is never rewritten, so early shots must leave room for later ones. Each tile may take twice
+ * an even share of what is left: ordinary pages use far less, and heavy ones taper off.
+ */
+export function turnRoom(sent: Sent, limits: Limits): Room | undefined {
+  const imagesLeft = limits.requestImages - sent.images;
+  const bytesLeft =
+    Math.floor((limits.requestImageBytes - sent.bytes) * 0.75) - limits.shotTiles * OVERHEAD_BYTES;
+  const tiles = Math.min(limits.shotTiles, imagesLeft, Math.floor(bytesLeft / LEAST_TILE_BYTES));
+  if (tiles < 1) return undefined;
+  const share = Math.max(LEAST_TILE_BYTES, Math.floor((2 * bytesLeft) / imagesLeft));
+  return { tiles, tileBytes: Math.min(limits.modelImageBytes, share), totalBytes: bytesLeft };
+}

@@ -1,0 +1,60 @@
+// Starts a host that outlives this process, unless another process gets there first.
+import { spawn } from 'node:child_process';
+import { closeSync, mkdirSync, openSync, readFileSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { CallboardError, quote } from '../core/errors.js';
+
+/** Ample for a loaded machine. */
+const START_MS = 30_000;
+const POLL_MS = 50;
+/** A longer log is started afresh with the next host. */
+const LOG_BYTES = 4 * 1024 * 1024;
+
+export const logFileIn = (dataDir: string) => join(dataDir, 'host.log');
+
+/** Gives a way to read what the host said, once it has exited. */
+function startHost(dataDir: string): () => string | undefined {
+  mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+  const logFile = logFileIn(dataDir);
+  const size = statSync(logFile, { throwIfNoEntry: false })?.size ?? 0;
+  const from = size > LOG_BYTES ? 0 : size;
+  const log = openSync(logFile, from === size ? 'a' : 'w', 0o600);
+  const main = fileURLToPath(new URL('main.js', import.meta.url));
+  // It serves every client, so it must not sit in the first one's project.
+  const child = spawn(process.execPath, [main, 'serve', '--data-dir', dataDir, '--log-level', 'warn'], {
+    cwd: homedir(),
+    detached: true,
+    stdio: ['ignore', 'ignore', log],
+  });
+  closeSync(log);
+  let lastWords: string | undefined;
+  child.on('error', (error) => (lastWords = error.message));
+  child.on('exit', () => (lastWords = readFileSync(logFile).subarray(from).toString().slice(-2000)));
+  child.unref();
+  return () => lastWords;
+}
+
+/** `reach` must reject with `UNREACHABLE` while there is no host. */
+export async function reachOrStart<T>(dataDir: string, reach: () => Promise<T>): Promise<T> {
+  const deadline = performance.now() + START_MS;
+  let lastWords: (() => string | undefined) | undefined;
+  for (;;) {
+    try {
+      return await reach();
+    } catch (error) {
+      // A host that is shutting down still answers, with DISCONNECTED.
+      if (!['UNREACHABLE', 'DISCONNECTED'].includes((error as CallboardError).code)) throw error;
+    }
+    const said = lastWords?.();
+    // The lock picks one winner. Its owner may be starting, or ending, so a loser looks and tries again.
+    if (performance.now() > deadline || (said !== undefined && !said.includes('DATA_DIR_LOCKED'))) {
+      const why = said?.trim() || `See ${quote(logFileIn(dataDir))}.`;
+      throw new CallboardError('UNREACHABLE', `A host could not be started in ${quote(dataDir)}. ${why}`);
+    }
+    if (!lastWords || said !== undefined) lastWords = startHost(dataDir);
+    await sleep(POLL_MS);
+  }
+}

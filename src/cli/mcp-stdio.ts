@@ -1,0 +1,48 @@
+// Serves a host's tools to one MCP client on stdin and stdout.
+import { realpathSync } from 'node:fs';
+import { finished } from 'node:stream/promises';
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { noop } from '../core/async.js';
+import { Lanes } from '../core/lanes.js';
+import { DEFAULT_LIMITS } from '../core/limits.js';
+import { createMcpServer, type McpSeat, takeSeat } from '../server/mcp/mcp-server.js';
+import { reachOrStart } from './background-host.js';
+import { stopSignal } from './exit.js';
+import { defaultDataDir, type HostRecord } from './host-file.js';
+import { note } from './output.js';
+import { type HostOptions, namesRemoteHost, reach } from './reach.js';
+
+/** A client starts this command in its project, which is where its model expects to be. */
+function projectOf(local: HostRecord | undefined): string | undefined {
+  const cwd = realpathSync('.');
+  const allowed = local?.roots.length === 0 || local?.roots.some((root) => `${cwd}/`.startsWith(`${root}/`));
+  return allowed ? cwd : undefined;
+}
+
+export async function serveMcpOnStdio(options: HostOptions, name: string | undefined): Promise<void> {
+  const find = () =>
+    namesRemoteHost(options)
+      ? reach(options)
+      : reachOrStart(options.dataDir ?? defaultDataDir(), () => reach(options));
+  const stopped = stopSignal();
+  let { board, local } = await find();
+  const own: McpSeat = await takeSeat(board, name);
+  const oneAtATime = new Lanes();
+
+  /** The client outlives a host that is stopped or dies, and the next request starts another. */
+  const current = () =>
+    oneAtATime.run('', async () => {
+      if (local && (await board.terminals.supported().catch(noop)) === undefined) {
+        await board.close();
+        ({ board, local } = await find());
+      }
+      return { board, seat: { ...own, cwd: projectOf(local) } };
+    });
+
+  const server = serveStdio(() => createMcpServer(current, DEFAULT_LIMITS.resultChars), {
+    onerror: (error) => void note(`callboard: ${error.message}`),
+  });
+  await Promise.race([finished(process.stdin).catch(noop), stopped]);
+  await server.close();
+  await board.close();
+}

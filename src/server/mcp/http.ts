@@ -1,0 +1,95 @@
+// MCP over Streamable HTTP. Clients of the 2025 revisions open sessions; later ones send lone requests.
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { toNodeHandler } from '@modelcontextprotocol/node';
+import {
+  createMcpHandler,
+  isLegacyRequest,
+  WebStandardStreamableHTTPServerTransport as SessionTransport,
+} from '@modelcontextprotocol/server';
+import type { Callboard } from '../../core/api/board.js';
+import { noop } from '../../core/async.js';
+import type { Surroundings } from '../../core/backstage.js';
+import { inBackground } from '../../core/clock.js';
+import { asRefusal } from '../../core/errors.js';
+import { newId } from '../../core/id.js';
+import { createMcpServer, type McpSeat, takeSeat } from './mcp-server.js';
+
+interface Session {
+  transport: SessionTransport;
+  idleTimer?: unknown;
+}
+
+/** A lone request belongs to no connection, so those that give no name share one session. */
+const UNNAMED: McpSeat = { session: 'mcp', agent: '' };
+
+const nameIn = (request: Request) => new URL(request.url).searchParams.get('as') ?? undefined;
+
+const refusal = (status: number, message: string) =>
+  Response.json({ jsonrpc: '2.0', id: null, error: { code: -32000, message } }, { status });
+
+export function createMcpEndpoint(board: Callboard, { limits, logger, clock: foreground }: Surroundings) {
+  const clock = inBackground(foreground);
+  /** Least recently used first. */
+  const sessions = new Map<string, Session>();
+  const serverFor = (seat: McpSeat) => createMcpServer(async () => ({ board, seat }), limits.resultChars);
+  const seats = new WeakMap<object, McpSeat>();
+  const onerror = (err: Error) => logger.debug({ err }, 'an MCP request failed');
+  const lone = createMcpHandler(({ authInfo }) => serverFor(seats.get(authInfo as object) ?? UNNAMED), {
+    legacy: 'reject',
+    onerror,
+  });
+
+  function forget(id: string): void {
+    const timer = sessions.get(id)?.idleTimer;
+    if (timer !== undefined) clock.clearTimeout(timer);
+    sessions.delete(id);
+  }
+
+  /** Most clients leave without a word, so a session ends when it is idle or crowded out. */
+  function touch(id: string, transport: SessionTransport): void {
+    forget(id);
+    const idleTimer = clock.setTimeout(() => transport.close().catch(noop), limits.mcpSessionIdleMs);
+    sessions.set(id, { transport, idleTimer });
+    if (sessions.size > limits.mcpSessions) sessions.values().next().value?.transport.close().catch(noop);
+  }
+
+  async function openSession(request: Request): Promise<Response> {
+    const id = newId('session');
+    const transport: SessionTransport = new SessionTransport({
+      sessionIdGenerator: () => id,
+      onsessioninitialized: () => touch(id, transport),
+    });
+    transport.onclose = () => forget(id);
+    await serverFor(await takeSeat(board, nameIn(request))).connect(transport);
+    return transport.handleRequest(request);
+  }
+
+  async function respond(request: Request): Promise<Response> {
+    if (!(await isLegacyRequest(request))) {
+      const name = nameIn(request);
+      // The SDK hands `authInfo` through to the factory untouched, which makes it the key to the seat.
+      const authInfo = { token: '', clientId: name ?? '', scopes: [] };
+      if (name !== undefined) seats.set(authInfo, await takeSeat(board, name));
+      return lone.fetch(request, { authInfo });
+    }
+    const id = request.headers.get('mcp-session-id');
+    if (id === null) return openSession(request);
+    const session = sessions.get(id);
+    if (!session) return refusal(404, 'That session has ended. Initialize a new one.');
+    touch(id, session.transport);
+    return session.transport.handleRequest(request);
+  }
+
+  const handler = toNodeHandler({
+    fetch: (request: Request) => respond(request).catch((thrown) => refusal(400, asRefusal(thrown).message)),
+  });
+  return {
+    handle: (request: IncomingMessage, response: ServerResponse) => handler(request as never, response),
+    async close(): Promise<void> {
+      await Promise.allSettled([
+        lone.close(),
+        ...[...sessions.values()].map(({ transport }) => transport.close()),
+      ]);
+    },
+  };
+}

@@ -1,0 +1,103 @@
+// A board's tools as each provider wants them declared.
+import type { ToolInfo } from '../core/api/calls.js';
+import type { Provider } from '../core/api/shots.js';
+import type { ObjectSchema, ToolDefinitions } from '../core/api/turns.js';
+import { invalid } from '../core/errors.js';
+
+type Schema = Record<string, unknown>;
+type Declared = Omit<ToolInfo, 'inputSchema'> & { schema: ObjectSchema };
+
+const SCHEMA_MAPS = new Set(['properties', 'patternProperties', '$defs', 'definitions']);
+const SCHEMAS = new Set(['items', 'prefixItems', 'additionalProperties', 'anyOf', 'oneOf', 'allOf', 'not']);
+
+const mapValues = (record: object, change: (value: unknown, key: string) => unknown) =>
+  Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));
+
+/** OpenAI refuses an array with no `items`, which is how a tuple comes out. */
+function withItems(schema: unknown): unknown {
+  if (Array.isArray(schema)) return schema.map(withItems);
+  if (typeof schema !== 'object' || schema === null) return schema;
+  const copy = mapValues(schema, (value, key) =>
+    SCHEMA_MAPS.has(key)
+      ? mapValues(value as object, withItems)
+      : SCHEMAS.has(key)
+        ? withItems(value)
+        : value,
+  );
+  if ([copy.type].flat().includes('array') && typeof copy.items !== 'object') {
+    copy.items = copy.prefixItems ? { anyOf: copy.prefixItems } : {};
+  }
+  return copy;
+}
+
+function dereferenced(schema: Schema, root: Schema): Schema {
+  const { $ref, ...rest } = schema;
+  const name = /^#\/\$defs\/([^/]+)$/.exec(String($ref))?.[1];
+  return name ? { ...(root.$defs as Record<string, Schema>)[name], ...rest } : schema;
+}
+
+/**
+ * Providers want a plain object at the top, with no union or intersection. The merged schema is looser
+ * than the tool's own, which still checks the input and tells the model what was wrong.
+ */
+function flattened(schema: Schema, root: Schema, tool: string, depth = 0): ObjectSchema {
+  const { anyOf, oneOf, allOf, $schema: _, not: __, ...own } = dereferenced(schema, root);
+  if ((own.type ?? 'object') !== 'object' || own.enum || own.const !== undefined || depth > 16) {
+    throw invalid(
+      `A model can pass only an object to a tool. Give ${tool} an input such as z.object({ value: … }).`,
+    );
+  }
+  const flatten = (branches: unknown) =>
+    ((branches ?? []) as Schema[]).map((branch) => flattened(branch, root, tool, depth + 1));
+  const [choices, parts] = [flatten(anyOf ?? oneOf), [own, ...flatten(allOf)]];
+  if (choices.length === 0 && parts.length === 1) return { type: 'object', properties: {}, ...own };
+
+  const variants = new Map<string, Map<string, unknown>>();
+  for (const [name, property] of [...parts, ...choices].flatMap((part) =>
+    Object.entries(part.properties ?? {}),
+  )) {
+    variants.set(name, (variants.get(name) ?? new Map()).set(JSON.stringify(property), property));
+  }
+  const requires = (part: Schema) => (part.required ?? []) as string[];
+  const properties = [...variants].map(([name, forms]) => {
+    const all = [...forms.values()];
+    return [name, all.length === 1 ? all[0] : { anyOf: all }];
+  });
+  const required = [...variants.keys()].filter(
+    (name) =>
+      parts.some((part) => requires(part).includes(name)) ||
+      (choices.length > 0 && choices.every((choice) => requires(choice).includes(name))),
+  );
+  return { ...own, type: 'object', properties: Object.fromEntries(properties), required };
+}
+
+const DECLARATIONS: { [P in Provider]: (tools: Declared[]) => ToolDefinitions[P][] } = {
+  anthropic: (tools) => tools.map(({ schema, ...tool }) => ({ ...tool, input_schema: schema })),
+  'openai-chat': (tools) =>
+    tools.map(({ schema, ...tool }) => ({ type: 'function', function: { ...tool, parameters: schema } })),
+  // Responses is strict unless told not to be, and strict mode forbids optional fields.
+  'openai-responses': (tools) =>
+    tools.map(({ schema, ...tool }) => ({ type: 'function', ...tool, parameters: schema, strict: false })),
+  gemini: (tools) =>
+    tools.length === 0
+      ? []
+      : [
+          {
+            functionDeclarations: tools.map(({ schema, ...tool }) => ({
+              ...tool,
+              parametersJsonSchema: schema,
+            })),
+          },
+        ],
+  mcp: (tools) => tools.map(({ schema, ...tool }) => ({ ...tool, inputSchema: schema })),
+};
+
+export function toolDefinitions<P extends Provider>(provider: P, tools: ToolInfo[]): ToolDefinitions[P][] {
+  return DECLARATIONS[provider](
+    tools.map(({ name, description, inputSchema }) => ({
+      name,
+      description,
+      schema: withItems(flattened(inputSchema, inputSchema, name)) as ObjectSchema,
+    })),
+  );
+}

@@ -1,0 +1,130 @@
+import { mkdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { cli, cliWithHost, isAlive, MAIN } from '../support/cli.js';
+import { RED, seen } from '../support/images.js';
+import { painted, site } from '../support/pages.js';
+import { needs } from '../support/programs.js';
+
+async function clientOver(transport, options) {
+  const client = new Client({ name: 'test', version: '1' }, options);
+  const errors = [];
+  client.onerror = (error) => errors.push(error.message);
+  await client.connect(transport);
+  onTestFinished(() => client.close());
+  async function use(name, input = {}, callOptions) {
+    const { content, isError } = await client.callTool({ name, arguments: input }, callOptions);
+    return isError ? content[0].text : JSON.parse(content[0].text);
+  }
+  return { client, use, errors };
+}
+
+const overStdio = ({ env, home }, name, options, cwd = home) =>
+  clientOver(
+    new StdioClientTransport({
+      command: process.execPath,
+      args: [MAIN, 'mcp', ...(name ? ['--as', name] : [])],
+      env,
+      cwd,
+    }),
+    options,
+  );
+
+function overHttp({ server }, name, options) {
+  const url = new URL(`/mcp${name ? `?as=${name}` : ''}`, server.pageUrl);
+  const requestInit = { headers: { authorization: `Bearer ${server.token}` } };
+  return clientOver(new StreamableHTTPClientTransport(url, { requestInit }), options);
+}
+
+const MODERN = { versionNegotiation: { mode: { pin: '2026-07-28' } } };
+
+describe.each([
+  ['stdio', overStdio, undefined],
+  ['stdio, 2026 revision', overStdio, MODERN],
+  ['HTTP', overHttp, undefined],
+  ['HTTP, 2026 revision', overHttp, MODERN],
+])('the official client over %s', (_, connect, options) => {
+  it('lists the tools, runs a command, and cancels one so that its processes die', async () => {
+    const tool = await cliWithHost();
+    const { client, use, errors } = await connect(tool, undefined, options);
+    const listed = JSON.parse((await tool.run(['tools', '--json'])).stdout);
+    expect((await client.listTools()).tools.map(({ name }) => name)).toEqual(listed.map(({ name }) => name));
+    expect(await use('exec', { command: 'echo hi; exit 3' })).toEqual({
+      exitCode: 3,
+      output: 'hi\n',
+      truncated: false,
+    });
+    expect(await use('exec', {})).toMatch(/^INVALID_INPUT: .*command/);
+    expect(errors).toEqual([]);
+
+    const cancel = new AbortController();
+    const notes = [];
+    const onprogress = ({ message }) => notes.push(message) && cancel.abort();
+    await expect(
+      use('exec', { command: 'echo $$; exec sleep 600' }, { signal: cancel.signal, onprogress }),
+    ).rejects.toThrow();
+    expect(notes).toEqual([expect.stringMatching(/^\d+\n$/)]);
+    await expect.poll(() => isAlive(Number(notes[0]))).toBe(false);
+  });
+
+  it('gives a named client its terminals back, keeps others out, and carries mail between them', async () => {
+    const tool = await cliWithHost();
+    const first = await connect(tool, 'coder', options);
+    const { id } = await first.use('terminal_open');
+    await first.use('terminal_run', { id, command: 'kept=yes' });
+    await first.client.close();
+    const [again, other] = await Promise.all([
+      connect(tool, 'Coder', options),
+      connect(tool, 'tester', options),
+    ]);
+    expect(await again.use('terminal_run', { id, command: 'echo $kept' })).toMatchObject({ output: 'yes\n' });
+    expect(await other.use('terminal_read', { id })).toMatch(/^NO_TERMINAL/);
+    await other.use('mail_send', { to: 'coder', body: 'Hello' });
+    expect((await again.use('mail_inbox')).messages).toMatchObject([{ from: 'tester', body: 'Hello' }]);
+  });
+
+  it.skipIf(!needs('chromium'))('gets a screenshot as image content', async () => {
+    const { client, use } = await connect(await cliWithHost(), undefined, options);
+    await use('browser_navigate', { url: await site({ '/': painted('red') }) });
+    const { content } = await client.callTool({ name: 'browser_screenshot', arguments: {} });
+    expect(content.map(({ type }) => type)).toEqual(['text', 'image']);
+    const source = { data: content[1].data, media_type: content[1].mimeType };
+    expect(await seen({ source })).toMatchObject({ width: 1280, height: 720, first: RED });
+  });
+});
+
+it('serves /mcp only to the token, from its own origin', async () => {
+  const { server } = await cliWithHost();
+  const statusWith = async (headers) =>
+    (await fetch(new URL('/mcp', server.pageUrl), { method: 'POST', headers })).status;
+  const authorization = `Bearer ${server.token}`;
+  const tries = [
+    {},
+    { authorization: 'Bearer wrong' },
+    { authorization, origin: 'https://elsewhere.example' },
+  ];
+  expect(await Promise.all(tries.map(statusWith))).toEqual([401, 401, 403]);
+});
+
+it('starts one host for clients that come at once, which outlives them until it is stopped', async () => {
+  const tool = cli();
+  onTestFinished(() => tool.run(['stop']));
+  expect((await tool.run(['status'])).code).toBe(3);
+  const projects = ['a', 'b'].map((name) => join(tool.home, name));
+  for (const project of projects) mkdirSync(project);
+  const clients = await Promise.all(
+    projects.map((project) => overStdio(tool, undefined, undefined, project)),
+  );
+  const seenBy = async ({ use }) => (await use('exec', { command: 'echo $PPID $PWD' })).output;
+  const { pid } = JSON.parse(readFileSync(join(tool.dataDir, 'host.json'), 'utf8'));
+  expect(await Promise.all(clients.map(seenBy))).toEqual(projects.map((project) => `${pid} ${project}\n`));
+
+  await clients[0].use('terminal_open');
+  await clients[0].client.close();
+  expect(await tool.json(['status'])).toMatchObject({ pid, terminals: 1, calls: 0 });
+  expect(await tool.run(['stop'])).toEqual({ code: 0, stdout: 'Stopped the host.\n', stderr: '' });
+  expect(await tool.run(['stop'])).toEqual({ code: 0, stdout: '', stderr: 'No host is running.\n' });
+  expect(await seenBy(clients[1])).not.toMatch(`${pid} `);
+});

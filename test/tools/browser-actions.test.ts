@@ -1,0 +1,97 @@
+import { chromium } from 'playwright-core';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { SimulatedClock } from 'xstate';
+import { which } from '../../src/adapters/which.js';
+import { browserTools } from '../../src/index.js';
+import { localBoard } from '../support/boards.js';
+import { site } from '../support/pages.js';
+import { needs } from '../support/programs.js';
+
+async function setUp(settings = {}, options = {}) {
+  const board = await localBoard({ tools: browserTools(settings), ...options });
+  async function use(tool, input = {}, session = 's') {
+    const { output, error } = await board.calls.start({ tool: `browser_${tool}`, input, session }).result;
+    return output ?? error;
+  }
+  return { board, use };
+}
+
+const refusal = (words, code = 'INVALID_INPUT') => ({ code, message: expect.stringContaining(words) });
+
+describe.skipIf(!needs('chromium'))('acting on a page', () => {
+  it('fills in a form by the references of a snapshot', async () => {
+    const form = `<title>Form</title><form action="/done"><label>Name <input name="n" value="old"></label>
+      <select name="c" aria-label="Colour"><option>red<option>blue</select><button>Go</button></form>`;
+    const origin = await site({
+      '/': form,
+      '/done?n=A%26B&c=blue': '<title>Done</title>',
+      '/done?n=x&c=red': '<title>Entered</title>',
+    });
+    const { use } = await setUp();
+    await use('navigate', { url: origin });
+    const { snapshot } = await use('snapshot');
+    const refOf = (element) => new RegExp(`${element}.*?\\[ref=(\\w+)\\]`).exec(snapshot)[1];
+    await use('type', { ref: refOf('textbox "Name"'), text: 'A&B' });
+    await use('type', { ref: `[ref=${refOf('combobox "Colour"')}]`, text: 'blue' });
+    expect(await use('click', { ref: refOf('button "Go"') })).toEqual({
+      url: `${origin}/done?n=A%26B&c=blue`,
+      title: 'Done',
+    });
+    expect(await use('click', { ref: refOf('button "Go"') })).toEqual(refusal('fresh references'));
+    expect(await use('snapshot', {}, 'another session')).toEqual(refusal('browser_navigate', 'NO_PAGE'));
+    await use('navigate', { url: origin });
+    expect(await use('type', { selector: 'input', text: 'x', submit: true })).toMatchObject({
+      title: 'Entered',
+    });
+  });
+
+  it('says what stands in the way of an action', async () => {
+    const page = '<button disabled id="off">Off</button><a href="#">One</a><a href="#">Two</a><p>Text</p>';
+    const { use } = await setUp({}, { limits: { browserSettleMs: 2000 } });
+    await use('navigate', { url: await site({ '/': page }) });
+    expect(await use('click', { selector: '#off' })).toEqual(refusal('element is not enabled'));
+    expect(await use('click', { selector: 'a' })).toEqual(refusal('2 visible elements'));
+    expect(await use('type', { selector: 'p', text: 'x' })).toEqual(refusal('Cannot type into "p"'));
+    expect(await use('click', {})).toEqual(refusal('Name the element'));
+  });
+
+  it('reports console errors and failed requests once, within the limit', async () => {
+    const page = `<script src="/gone.js"></script><script src="/cut.js"></script><script>null.x</script>
+      <button onclick="for (let n = 1; n < 6; n++) console.error('bad', n)">Go</button>`;
+    const origin = await site({ '/': page, '/cut.js': (request) => request.socket.destroy() });
+    const { use } = await setUp({}, { limits: { browserProblems: 2 } });
+    const { consoleErrors, failedRequests } = await use('navigate', { url: origin });
+    expect([consoleErrors, failedRequests.sort()]).toEqual([
+      [expect.stringMatching(/^Uncaught TypeError: Cannot read/)],
+      [expect.stringContaining(`GET ${origin}/cut.js: net::ERR_`), `GET ${origin}/gone.js: HTTP 404`],
+    ]);
+    expect(await use('click', { selector: 'button' })).toEqual({
+      url: `${origin}/`,
+      title: '',
+      consoleErrors: ['bad 1', 'bad 2', '… and 3 more'],
+    });
+  });
+
+  it("uses the embedder's browser, closes idle contexts, and leaves the browser open", async () => {
+    const browser = await chromium.launch({
+      executablePath: await which('chromium'),
+      args: ['--disable-background-networking'],
+    });
+    onTestFinished(() => browser.close());
+    const clock = new SimulatedClock();
+    const { board, use } = await setUp({ browser }, { clock, limits: { browserIdleMs: 1000 } });
+    const url = await site({ '/': '<title>Here</title>' });
+    await use('navigate', { url }, 'idle');
+    clock.increment(999);
+    await use('navigate', { url });
+    expect(browser.contexts()).toHaveLength(2);
+    clock.increment(1);
+    await expect.poll(() => browser.contexts().length).toBe(1);
+    expect([(await use('snapshot', {}, 'idle')).code, (await use('snapshot')).title]).toEqual([
+      'NO_PAGE',
+      'Here',
+    ]);
+    await board.close();
+    expect([browser.isConnected(), browser.contexts()]).toEqual([true, []]);
+  });
+});

@@ -1,0 +1,88 @@
+import { expect, it } from 'vitest';
+import { mailTools } from '../../src/index.js';
+import { localBoard } from '../support/boards.js';
+
+async function setUp(limits = {}) {
+  const board = await localBoard({ tools: mailTools(), limits });
+  await board.mail.register({ name: 'ann', kind: 'human' });
+  for (const name of ['coder', 'tester']) await board.mail.register({ name, kind: 'agent' });
+  const start = (agent, tool, input) => board.calls.start({ tool, input, agent });
+  const as = async (...args) => {
+    const { output, error } = await start(...args).result;
+    return output ?? error;
+  };
+  return { board, start, as };
+}
+
+it('sends, reads once and replies as the agent of the call, whatever the input says', async () => {
+  const { board, as } = await setUp();
+  const sent = await as('Coder', 'mail_send', {
+    from: 'ann',
+    to: 'tester@/repo',
+    subject: 'Run',
+    body: 'Tests',
+  });
+  const { id, conversation } = sent;
+  expect(await as('tester', 'mail_inbox', {})).toEqual({
+    messages: [
+      {
+        id,
+        from: 'coder',
+        conversation,
+        workspace: '/repo',
+        replyAddress: `coder@.${conversation}`,
+        subject: 'Run',
+        body: 'Tests',
+      },
+    ],
+    more: false,
+  });
+  expect(await as('tester', 'mail_inbox', {})).toEqual({ messages: [], more: false });
+  await as('tester', 'mail_reply', { id, body: 'Green', from: 'ann' });
+  expect(await board.mail.pending({ name: 'coder' })).toMatchObject([
+    { from: 'tester', toWorkspace: '/repo', body: 'Green' },
+  ]);
+});
+
+it('cannot act with no name, register one, or be a person', async () => {
+  const { board, as } = await setUp();
+  const codes = [];
+  for (const agent of [undefined, 'newcomer', 'ann'])
+    codes.push((await as(agent, 'mail_send', { to: 'coder', body: 'x' })).code);
+  expect(codes).toEqual(['INVALID_INPUT', 'NO_RECIPIENT', 'NO_RECIPIENT']);
+  expect([(await board.mail.participants()).length, await board.mail.conversations()]).toEqual([3, []]);
+});
+
+it('tells the model when its mail is held', async () => {
+  const { as } = await setUp({ agentMessagesInARow: 1 });
+  const { id } = await as('coder', 'mail_send', { to: 'tester@/repo', body: 'x' });
+  expect(await as('tester', 'mail_reply', { id, body: 'y' })).toMatchObject({
+    status: 'held',
+    note: expect.stringContaining('wait for a person'),
+  });
+});
+
+it('gives a backlog in order and in batches, and leaves what another receiver holds', async () => {
+  const { board, as } = await setUp({ mailPerTurn: 2 });
+  await board.mail.send({ from: 'ann', to: 'coder', alias: 'taken', body: 'held elsewhere' });
+  await board.mail.receive('coder').next();
+  for (const body of ['1', '2', '3']) await board.mail.send({ from: 'ann', to: 'coder', alias: 'job', body });
+  const batch = async () => {
+    const { messages, more } = await as('coder', 'mail_inbox', {});
+    return [messages.map(({ body }) => body), more];
+  };
+  expect([await batch(), await batch()]).toEqual([
+    [['1', '2'], true],
+    [['3'], false],
+  ]);
+});
+
+it('waits for mail, and takes none once it is cancelled', async () => {
+  const { board, start } = await setUp();
+  const [cancelled, waiting] = [1, 2].map(() => start('coder', 'mail_inbox', { waitMs: 100_000 }));
+  await board.mail.participants();
+  await cancelled.cancel();
+  expect(await cancelled.result).toMatchObject({ status: 'cancelled', stopped: true });
+  await board.mail.send({ from: 'ann', to: 'coder', body: 'Wake up' });
+  expect((await waiting.result).output.messages).toMatchObject([{ body: 'Wake up' }]);
+});

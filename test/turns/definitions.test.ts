@@ -1,0 +1,57 @@
+import { expect, it } from 'vitest';
+import { z } from 'zod';
+import { defineTool } from '../../src/index.js';
+import { localBoard, onEveryTransport } from '../support/boards.js';
+
+const toolOf = (input) => defineTool({ name: 'act', description: 'Acts.', input, run() {} });
+const schemaOf = async (input) =>
+  (await (await localBoard({ tools: [toolOf(input)] })).tools.definitions())[0].input_schema;
+
+onEveryTransport('tools.definitions', (setUp) => {
+  it("declares a tool in each provider's shape", async () => {
+    const { board } = await setUp({ tools: [toolOf(z.object({ on: z.boolean() }))] });
+    const schema = { type: 'object', properties: { on: { type: 'boolean' } }, required: ['on'] };
+    const tool = { name: 'act', description: 'Acts.' };
+    const providers = ['anthropic', 'openai-chat', 'openai-responses', 'gemini', 'mcp'];
+    expect(await Promise.all(providers.map((provider) => board.tools.definitions(provider)))).toEqual([
+      [{ ...tool, input_schema: schema }],
+      [{ type: 'function', function: { ...tool, parameters: schema } }],
+      [{ type: 'function', ...tool, parameters: schema, strict: false }],
+      [{ functionDeclarations: [{ ...tool, parametersJsonSchema: schema }] }],
+      [{ ...tool, inputSchema: schema }],
+    ]);
+  });
+});
+
+it('merges a union at the top into one object', async () => {
+  const input = z.discriminatedUnion('do', [
+    z.object({ do: z.literal('go'), to: z.string() }),
+    z.object({ do: z.literal('stop') }),
+  ]);
+  expect(await schemaOf(input)).toEqual({
+    type: 'object',
+    properties: {
+      do: { anyOf: ['go', 'stop'].map((value) => ({ type: 'string', const: value })) },
+      to: { type: 'string' },
+    },
+    required: ['do'],
+  });
+});
+
+it('gives every array its items, and leaves a field named like a keyword alone', async () => {
+  const { properties } = await schemaOf(
+    z.object({ at: z.tuple([z.number(), z.string()]), items: z.string() }),
+  );
+  expect([properties.at.items, properties.items]).toEqual([
+    { anyOf: [{ type: 'number' }, { type: 'string' }] },
+    { type: 'string' },
+  ]);
+});
+
+it('takes any input as an object, and names a tool that no model could call', async () => {
+  expect(await schemaOf(z.unknown())).toEqual({ type: 'object', properties: {} });
+  await expect(schemaOf(z.string())).rejects.toMatchObject({
+    code: 'INVALID_INPUT',
+    message: expect.stringContaining('Give act'),
+  });
+});
