@@ -1,0 +1,62 @@
+import { expect, it } from 'vitest';
+import { shellTools } from '../../src/index.js';
+import { collect, localBoard, tempDir } from '../support/boards.js';
+import { take } from '../support/mail.js';
+import { stillRunning } from '../support/terminals.js';
+
+async function exec(input, options = {}) {
+  const board = await localBoard({ tools: shellTools(), ...options });
+  return { board, call: board.calls.start({ tool: 'exec', input }) };
+}
+
+it('streams both outputs, and returns them with the exit code', async () => {
+  const cwd = tempDir();
+  const { call } = await exec({
+    command: 'echo "$A $PWD"; read -r _ || echo no input >&2; exit 4',
+    cwd,
+    env: { A: 'a' },
+  });
+  const events = await collect(call.events());
+  expect(new Set(events.slice(0, -1).map(({ artifact }) => artifact))).toEqual(
+    new Set([
+      { stream: 'stdout', text: `a ${cwd}\n` },
+      { stream: 'stderr', text: 'no input\n' },
+    ]),
+  );
+  const output = events.slice(0, -1).map(({ artifact }) => artifact.text);
+  expect((await call.result).output).toEqual({ exitCode: 4, output: output.join(''), truncated: false });
+});
+
+it('keeps the head and the tail of long output, whole characters only, and says what it left out', async () => {
+  const { call } = await exec(
+    { command: 'echo first; yes 😀😀😀 | head -n 1000000; echo last' },
+    { limits: { outputChars: 1001 } },
+  );
+  const { output, truncated } = (await call.result).output;
+  expect(output).toMatch(/^first\n😀.*left out.*😀\nlast\n$/s);
+  expect([truncated, output.isWellFormed(), output.includes('\ufffd')]).toEqual([true, true, false]);
+  expect(output.length).toBeLessThan(1100);
+});
+
+it('ends its whole process tree on cancel', async () => {
+  const command = `sleep 600 & sh -c 'trap "" TERM HUP; echo "$0 $1 $$"; while :; do sleep 1; done' $$ $!`;
+  const { call } = await exec({ command }, { limits: { killGraceMs: 50, cancelGraceMs: 60_000 } });
+  const pids = (await take(call.events())).artifact.text.split(' ').map(Number);
+  expect(await stillRunning(pids)).toHaveLength(3);
+  await call.cancel();
+  expect(await call.result).toMatchObject({ status: 'cancelled', stopped: true });
+  expect(await stillRunning(pids)).toEqual([]);
+});
+
+it('is not held up by a background child that keeps the output open, which ends with the board', async () => {
+  const { board, call } = await exec({ command: 'sleep 600 & echo $!' });
+  const pid = Number((await call.result).output.output);
+  expect(await stillRunning([pid])).toEqual([pid]);
+  await board.close();
+  expect(await stillRunning([pid])).toEqual([]);
+});
+
+it('refuses a cwd outside the roots', async () => {
+  const { call } = await exec({ command: 'true', cwd: tempDir() }, { roots: [tempDir()] });
+  expect((await call.result).error.code).toBe('INVALID_INPUT');
+});
