@@ -26,8 +26,8 @@ const program = new Command('callboard')
 Start a host with "callboard serve". The other commands find it by themselves.
 
 Exit codes: 0 done, 1 refused or failed, 2 wrong usage, 3 no host or link lost,
-124 timed out, 128 + n after signal n. "call exec" and "term attach" pass on
-the program's own.`,
+124 timed out, 128 + n after signal n. "call exec", "term run" and "term attach"
+pass on the program's own.`,
   );
 addHostOptions(program);
 for (const add of [addServe, addTerm, addCall, addTools, addMail, addMcp]) add(program);

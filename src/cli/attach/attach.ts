@@ -50,7 +50,9 @@ async function showOutput(view: TerminalView, tty: Tty | undefined): Promise<Out
 /** Resolves with the exit code for this process, once the view has ended and the tty is as it was. */
 export async function attach(board: Callboard, id: string, settings: AttachSettings): Promise<number> {
   const { readOnly, since } = settings;
-  const view = await board.terminals.attach(id, { since, readOnly, ...(readOnly ? {} : ttySize()) });
+  // A file or a pipe gets the bytes themselves.
+  const from = process.stdout.isTTY && since === undefined ? 'screen' : 'ring';
+  const view = await board.terminals.attach(id, { from, since, readOnly, ...(readOnly ? {} : ttySize()) });
   const signalled = stopSignal().then((signal) => ({ what: 'detached', exitCode: exitCodeAfter(signal) }));
   const interactive = process.stdin.isTTY && process.stdout.isTTY;
   if (interactive) await note(`[${id}: ${settings.detachKey.name} detaches]`);

@@ -9,13 +9,12 @@ import type { HostRecord } from '../host-file.js';
 import { absolutePath, wholeNumber } from '../input.js';
 import { type Columns, note, print, printJson, table, timeOf } from '../output.js';
 import { clientCommand, type JsonOption, withBoard } from '../reach.js';
-import { terminalId } from '../terminal-id.js';
+import { ID_HELP as ID, terminalId } from '../terminal-id.js';
+import { addScreenCommands } from './term-screen.js';
 
-type NewOptions = Pick<TerminalOptions, 'cwd' | 'kind' | 'cols' | 'rows' | 'session'> &
+type NewOptions = Pick<TerminalOptions, 'cwd' | 'kind' | 'cols' | 'rows' | 'session' | 'commands'> &
   AttachSettings &
   JsonOption & { attach?: boolean };
-
-const ID = "a terminal's id, or enough of its start to be unique";
 
 const COLUMNS: Columns<TerminalInfo> = {
   ID: ({ id }) => id,
@@ -51,6 +50,7 @@ function addNew(term: Command): void {
     .option('--cwd <dir>', 'where to start (default: here, if the host is local and allows it)', absolutePath)
     .option('--kind <label>', 'your label for that directory, such as workspace')
     .option('--session <name>', 'the session whose tools may use it')
+    .option('--commands', 'start bash, set up for "term run"')
     .option('--cols <n>', 'its width (default: 80)', wholeNumber(1))
     .option('--rows <n>', 'its height (default: 24)', wholeNumber(1))
     .addOption(new Option('-a, --attach', 'attach to it at once').conflicts('json'))
@@ -63,9 +63,23 @@ function addNew(term: Command): void {
         const run =
           program === undefined
             ? {}
-            : { shell: program.includes(sep) ? absolutePath(program) : program, args };
-        const info = await board.terminals.open({ ...run, cwd, kind, session, cols, rows });
-        if (options.attach) process.exitCode = await attach(board, info.id, options);
+            : {
+                shell: program.includes(sep) ? absolutePath(program) : program,
+                args: args.length > 0 ? args : undefined,
+              };
+        const { commands } = options;
+        const info = await board.terminals.open({
+          ...run,
+          cwd,
+          kind,
+          session,
+          cols,
+          rows,
+          commands,
+          screen: true,
+        });
+        // A new terminal has no screen to repaint, and a replay leaves what is on this one in place.
+        if (options.attach) process.exitCode = await attach(board, info.id, { ...options, since: 0 });
         else await (options.json ? printJson(info) : print(info.id));
       }),
     );
@@ -91,7 +105,11 @@ export function addTerm(program: Command): void {
     .description('use a terminal from this one; Ctrl-] detaches and leaves it running')
     .argument('<id>', ID)
     .option('--read-only', 'watch, without typing or affecting its size')
-    .option('--since <offset>', 'replay from this byte (default: all that is kept)', wholeNumber(0))
+    .option(
+      '--since <offset>',
+      'replay the output from this byte, instead of repainting the screen',
+      wholeNumber(0),
+    )
     .addOption(detachKeyOption())
     .action((typed: string, options: AttachSettings, command: Command) =>
       withBoard(command, async (board) => {
@@ -113,6 +131,8 @@ export function addTerm(program: Command): void {
         for await (const chunk of process.stdin) await board.terminals.write(id, chunk);
       }),
     );
+
+  addScreenCommands(term);
 
   clientCommand(term, 'kill')
     .description('end terminals and every process in them')
