@@ -5,7 +5,7 @@ import { mailCollector } from './actors/mail/collect.js';
 import { PostOffice } from './actors/mail/post-office.js';
 import { ScreenRegistry } from './actors/screens/registry.js';
 import { ShotDesk } from './actors/shots/desk.js';
-import { type Inspector, Stage } from './actors/stage.js';
+import { Stage, type XStateInspector } from './actors/stage.js';
 import { TerminalRegistry } from './actors/terminals/registry.js';
 import { TurnDesk } from './actors/turns/turn-desk.js';
 import { Browser } from './adapters/browser.js';
@@ -48,7 +48,7 @@ export interface CallboardOptions {
   logger?: Logger;
   clock?: Clock;
   /** An XState inspector, which sees every actor of the board. */
-  inspect?: Inspector;
+  inspect?: XStateInspector;
 }
 
 /** Stand-ins for the real adapters, for tests. */
@@ -124,6 +124,12 @@ export async function assemble(options: CallboardOptions, ports: Ports): Promise
     'mail.conversations': (page) => mail.conversations(page),
     'mail.resume': ({ alias }) => mail.steer(alias, 'resume'),
     'mail.close': ({ alias }) => mail.steer(alias, 'close'),
+    'inspector.watch': () => stage.journal.watch(),
+    'inspector.actor': ({ kind, id }) => stage.journal.detail(kind, id),
+    'inspector.overview': () => stage.journal.overview(),
+    'inspector.outboxes': () => shots.outboxes(),
+    'inspector.thumbnail': ({ session, path }) => shots.thumbnail(session, path),
+    'inspector.thread': ({ alias, ...page }) => mail.trackedThread(alias, page),
     'shots.put': (params) => shots.put(params),
     'shots.pending': ({ session }) => shots.pending(session),
     'shots.drain': (params, signal) => shots.drain(params, signal),

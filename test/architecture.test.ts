@@ -25,7 +25,7 @@ const RULES = {
   protocol: { folders: [], packages: ['zod'] },
   client: { folders: ['protocol', 'machines'], packages: ['xstate', 'zod'] },
   server: { folders: ['protocol', 'machines', 'client'] },
-  inspector: { folders: ['client', 'machines'], packages: ['xstate', '@xterm'] },
+  inspector: { folders: ['client', 'machines'], packages: ['preact', '@xterm'] },
 };
 
 const IMPORT = /(?:\bfrom |^import |\bimport\(\s*)'([^'\s]+)'/gm;
@@ -50,7 +50,7 @@ function breaches(file, text) {
 }
 
 const sources = readdirSync(SRC, { recursive: true })
-  .filter((file) => file.endsWith('.ts'))
+  .filter((file) => /\.tsx?$/.test(file))
   .map((file) => ({ file, text: readFileSync(join(SRC, file), 'utf8') }));
 
 it('has a rule for every folder', () => {

@@ -1,4 +1,5 @@
 // The pages that are written from the source, by their paths.
+import { chartsPage } from './charts.js';
 import { errorsPage } from './errors.js';
 import { limitsPage } from './limits.js';
 
@@ -8,4 +9,5 @@ export const generatedPages = () =>
   Object.entries({
     'docs/limits.md': limitsPage,
     'docs/errors.md': errorsPage,
+    'docs/charts.md': chartsPage,
   }).map(([path, write]) => ({ path, text: NOTICE + write() }));

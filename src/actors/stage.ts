@@ -1,12 +1,12 @@
-// Starts a board's actors, and is the one observer of them all: it feeds the log, `watch` and `inspect`.
+// Starts a board's actors, and is the one observer of them all: it feeds the log, the journal, `watch` and `inspect`.
 import {
   type Actor,
   type AnyMachineSnapshot,
   type AnyStateMachine,
+  type AnyTransitionDefinition,
   createActor,
   type InputFrom,
   type InspectionEvent,
-  type StateValue,
 } from 'xstate';
 import type { BoardEvent, StateChange, Warning } from '../core/api/board.js';
 import type { Surroundings } from '../core/backstage.js';
@@ -15,9 +15,11 @@ import { Feed } from '../core/feed.js';
 import type { Limits } from '../core/limits.js';
 import type { Logger } from '../core/log.js';
 import type { ActorLabel } from '../core/ports/observer.js';
+import type { Entry } from './inspection/entry.js';
+import { Journal } from './inspection/journal.js';
 
 /** Any XState inspector: a function, or an observer such as the `inspect` of Stately's. */
-export type Inspector = ((event: InspectionEvent) => void) | { next?(event: InspectionEvent): void };
+export type XStateInspector = ((event: InspectionEvent) => void) | { next?(event: InspectionEvent): void };
 
 export interface Casting<Machine extends AnyStateMachine> {
   label: ActorLabel;
@@ -28,23 +30,26 @@ export interface Casting<Machine extends AnyStateMachine> {
   onError(error: unknown): void;
 }
 
-export const topState = (value: StateValue) =>
-  typeof value === 'string' ? value : (Object.keys(value)[0] as string);
+const NO_TRANSITIONS: AnyTransitionDefinition[] = [];
+const hasTarget = ({ target }: AnyTransitionDefinition) => target !== undefined;
+
+const changeOf = ({ label: { kind, id }, state }: Entry) => ({ kind, id, state }) as StateChange;
 
 export class Stage implements Surroundings {
   readonly limits: Limits;
   readonly logger: Logger;
   readonly clock: Clock;
+  readonly journal: Journal;
   readonly #inspect: ((event: InspectionEvent) => void) | undefined;
-  readonly #live = new Set<StateChange>();
   readonly #feed: Feed<BoardEvent>;
 
-  constructor({ limits, logger, clock }: Surroundings, inspector?: Inspector) {
+  constructor({ limits, logger, clock }: Surroundings, inspector?: XStateInspector) {
     this.limits = limits;
     this.logger = logger;
     this.clock = clock;
     this.#inspect = typeof inspector === 'function' ? inspector : inspector?.next?.bind(inspector);
     this.#feed = new Feed(limits);
+    this.journal = new Journal(this);
   }
 
   /** A root actor, not yet started: XState's children cost time in proportion to their number. */
@@ -65,36 +70,51 @@ export class Stage implements Surroundings {
     return actor as Actor<Machine>;
   }
 
-  observe({ kind, id }: ActorLabel): (event: InspectionEvent) => void {
-    const entry = { kind, id, state: '' } as StateChange;
+  observe(label: ActorLabel): (event: InspectionEvent) => void {
+    const { journal, limits, clock } = this;
+    const entry = journal.add(label);
     let root: unknown;
     return (event) => {
-      this.#tellInspector(event);
+      if (this.#inspect) this.#tellInspector(event);
       root ??= event.actorRef;
-      if (event.type !== '@xstate.snapshot' || event.actorRef !== root || kind === 'link') return;
+      if (event.actorRef !== root) return;
+      if (event.type !== '@xstate.microstep' && event.type !== '@xstate.snapshot') return;
       const { value, status } = event.snapshot as AnyMachineSnapshot;
-      if (status === 'active') this.#live.add(entry);
-      else this.#live.delete(entry);
-      const state = topState(value);
-      if (state === entry.state) return;
-      entry.state = state;
-      this.#feed.publish(entry);
-      if (kind !== 'call') this.logger.debug(entry, 'state changed');
+      // Microsteps, so that a state that is left at once, such as `sealed` after a return, is seen too.
+      const taken = event.type === '@xstate.microstep' ? event._transitions : NO_TRANSITIONS;
+      if (taken.some(hasTarget) || entry.state === '') {
+        const before = entry.state;
+        entry.record(clock.now(), taken[0]?.eventType ?? event.event.type, value, taken, limits.historySteps);
+        if (entry.state !== before) this.#announce(entry);
+      }
+      if (status !== 'active') journal.retire(entry);
     };
   }
 
   /** Logs it and tells the watchers. `message` may hold users' text, so it is logged as a field. */
   warn({ id, code, message }: Omit<Warning, 'kind'>, fields: object = {}): void {
     this.logger.warn({ id, code, detail: message, ...fields }, code);
-    this.#feed.publish({ kind: 'warning', id, code, message });
+    const warning = { kind: 'warning', id, code, message } as const;
+    this.journal.warned(warning);
+    this.#feed.publish(warning);
   }
 
   watch() {
-    return this.#feed.watch(this.#live);
+    const live = [...this.journal.entries()].filter(({ live, label }) => live && label.kind !== 'link');
+    return this.#feed.watch(live.map(changeOf));
   }
 
   close(): void {
     this.#feed.close();
+    this.journal.close();
+  }
+
+  #announce(entry: Entry): void {
+    const { kind } = entry.label;
+    this.journal.changed(entry);
+    if (kind === 'link') return;
+    if (this.#feed.watched) this.#feed.publish(changeOf(entry));
+    if (kind !== 'call') this.logger.debug(changeOf(entry), 'state changed');
   }
 
   #tellInspector(event: InspectionEvent): void {

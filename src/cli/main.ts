@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { noop } from '../core/async.js';
 import { addCall } from './commands/call.js';
+import { addChart } from './commands/chart.js';
 import { addMail } from './commands/mail.js';
 import { addMcp } from './commands/mcp.js';
 import { addServe } from './commands/serve.js';
@@ -30,7 +31,7 @@ Exit codes: 0 done, 1 refused or failed, 2 wrong usage, 3 no host or link lost,
 pass on the program's own.`,
   );
 addHostOptions(program);
-for (const add of [addServe, addTerm, addCall, addTools, addMail, addMcp]) add(program);
+for (const add of [addServe, addTerm, addCall, addTools, addMail, addMcp, addChart]) add(program);
 
 // A failed write is reported to the one who wrote.
 process.stdout.on('error', noop);

@@ -15,6 +15,8 @@ export interface ConnectOptions {
   token?: string;
   /** With `false`, a break ends the link at once instead of being healed. */
   reconnect?: boolean;
+  /** Called when the link comes up, and when it goes down. */
+  onChange?(up: boolean): void;
   /** Only the limits on links apply. */
   limits?: Partial<Limits>;
   logger?: Logger;
@@ -57,6 +59,7 @@ export async function connectOver(open: OpenWire, peer: string, options: Connect
     end,
     peer,
     dial,
+    onChange: options.onChange,
     onBreak: options.reconnect === false ? 'close' : 'redial',
   });
   await link.opened;

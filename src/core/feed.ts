@@ -8,6 +8,9 @@ import type { Source } from './source.js';
 /** Large enough to amortise a frame, small enough to let other streams in between. */
 export const BATCH_CHARS = 64 * 1024;
 
+export const tooManyWatchers = (open: number) =>
+  new CallboardError('OVERFLOW', `${open} watchers are open (limits.watchers). End one.`);
+
 class Watcher {
   readonly queue = new Fifo<string>();
   readonly changed = new Wakeup();
@@ -63,12 +66,7 @@ export class Feed<Item> {
 
   /** `first` is delivered ahead of whatever is published from now on. */
   watch(first: Iterable<Item> = []): Source<null, Item> {
-    if (this.#watchers.size >= this.#limits.watchers) {
-      throw new CallboardError(
-        'OVERFLOW',
-        `${this.#limits.watchers} watchers are open (limits.watchers). End one.`,
-      );
-    }
+    if (this.#watchers.size >= this.#limits.watchers) throw tooManyWatchers(this.#limits.watchers);
     const watcher = new Watcher();
     for (const item of first) this.#offer(watcher, JSON.stringify(item));
     this.#watchers.add(watcher);

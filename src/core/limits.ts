@@ -166,6 +166,14 @@ export const DEFAULT_LIMITS = {
   /** How long a conversation's actor runs on after its last event. */
   conversationIdleMs: 5 * MINUTE,
 
+  // Inspection
+  /** Transitions remembered of one actor. Those within a top-level state make way first. */
+  historySteps: 50,
+  /** Ended actors of each kind that stay listed. The oldest goes first. */
+  endedActors: 1000,
+  /** The latest warnings, kept for a page that opens later. */
+  keptWarnings: 200,
+
   // Links
   /** How long a lost link's calls, views and leases are held for its return. */
   linkGraceMs: 30 * SECOND,

@@ -37,6 +37,10 @@ export class Outbox<Shot extends { expiresAt: number }> {
     return gone;
   }
 
+  peek(): Readonly<Batch<Shot>> {
+    return this.#batch;
+  }
+
   take(): Batch<Shot> {
     const taken = this.#batch;
     this.#batch = { shots: [], dropped: 0, expired: 0 };

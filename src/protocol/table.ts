@@ -12,6 +12,7 @@ import type {
 } from './method.js';
 import { boardStreams } from './methods/board.js';
 import { callRequests, callStreams } from './methods/calls.js';
+import { inspectorRequests, inspectorStreams } from './methods/inspector.js';
 import { mailRequests, mailStreams } from './methods/mail.js';
 import { screenRequests } from './methods/screens.js';
 import { shotRequests } from './methods/shots.js';
@@ -25,6 +26,7 @@ export const REQUESTS = {
   ...shotRequests,
   ...turnRequests,
   ...mailRequests,
+  ...inspectorRequests,
 };
 export const STREAMS = {
   ...boardStreams,
@@ -32,6 +34,7 @@ export const STREAMS = {
   ...callStreams,
   ...turnStreams,
   ...mailStreams,
+  ...inspectorStreams,
 };
 
 type Requests = typeof REQUESTS;

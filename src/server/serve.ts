@@ -4,7 +4,9 @@ import type { Callboard } from '../core/api/board.js';
 import { Lazy, nextTurn } from '../core/async.js';
 import { CallboardError } from '../core/errors.js';
 import { hostingLink } from './hosting-link.js';
-import { type ListenOptions, listen, type Route, sendText } from './listener.js';
+import { type ListenOptions, listen, type Route } from './listener.js';
+import { sendHealth, sendMetrics } from './monitoring.js';
+import { pageRoutes } from './page.js';
 
 export type ServeOptions = ListenOptions;
 
@@ -24,10 +26,9 @@ export async function serve(board: Callboard, options: ServeOptions = {}): Promi
   const mcp = new Lazy(async () => (await import('./mcp/http.js')).createMcpEndpoint(board, backstage));
   const routes: Record<string, Route> = {
     '/mcp': { handle: async (request, response) => (await mcp.get()).handle(request, response) },
-    '/': {
-      open: true,
-      handle: (_, response) => sendText(response, 200, 'A Callboard host is running here.'),
-    },
+    '/healthz': { open: true, handle: (_, response) => sendHealth(board, response) },
+    '/metrics': { handle: (_, response) => sendMetrics(board, response) },
+    ...pageRoutes,
   };
   const listener = await listen(
     backstage,

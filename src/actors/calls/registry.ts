@@ -9,6 +9,7 @@ import type { ToolHost } from '../../core/tool-host.js';
 import type { Stage } from '../stage.js';
 import { type CallSource, cancelMessage, openCallSource } from './call-source.js';
 import { LateReports } from './late-reports.js';
+import { Notes } from './notes.js';
 import { type CallRecord, hashInput, infoOfCall } from './record.js';
 import { type CallHome, RunningCall } from './running-call.js';
 import { Tombstones } from './tombstones.js';
@@ -54,7 +55,8 @@ export class CallRegistry {
     const { id, session = '', agent = '', timeoutMs = limits.callTimeoutMs } = options;
     if (this.#closed) throw boardClosed();
     const given = options.input === undefined ? {} : options.input;
-    const input = JSON.parse(toJsonText(given, 'The input', 'INVALID_INPUT', limits));
+    const json = toJsonText(given, 'The input', 'INVALID_INPUT', limits);
+    const input = JSON.parse(json);
     const inputHash = hashInput(input);
     const known = this.#find(id);
     if (known) return this.#join(known, options.tool, inputHash);
@@ -80,7 +82,8 @@ export class CallRegistry {
       lastSeq: 0,
       touchedAt: 0,
     };
-    const call = new RunningCall(record, { tool, input: checked, agent, timeoutMs }, this.#home);
+    const notes = new Notes(input, json, record.late);
+    const call = new RunningCall(record, { tool, input: checked, agent, timeoutMs, notes }, this.#home);
     record.live = call;
     this.#records.set(id, record);
     this.#toolsRunning++;
@@ -165,6 +168,7 @@ export class CallRegistry {
 
   #droppedLate(record: CallRecord): void {
     record.late[record.lateAs]++;
+    this.#home.stage.journal.count('late', record.lateAs);
     this.#tombstones.renew(record);
     this.#lateReports.note(record);
   }

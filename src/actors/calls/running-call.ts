@@ -17,6 +17,7 @@ import {
 } from '../../machines/call.js';
 import type { Stage } from '../stage.js';
 import { EventLog } from './event-log.js';
+import type { Notes } from './notes.js';
 import type { CallRecord } from './record.js';
 
 export interface CallHome {
@@ -36,6 +37,7 @@ export interface CallSpec {
   input: { value: unknown } | Promise<{ value: unknown }>;
   agent: string;
   timeoutMs: number;
+  notes: Notes;
 }
 
 /** How long a tool that loops on `await ctx.emit()` may keep the event loop before it must yield. */
@@ -87,7 +89,7 @@ export class RunningCall {
     this.#idText = JSON.stringify(record.id);
     this.#startedAt = stage.clock.now();
     this.#actor = stage.cast(RunningCall.#chart, {
-      label: { kind: 'call', id: record.id, title: record.tool, session: record.session },
+      label: { kind: 'call', id: record.id, title: record.tool, session: record.session, notes: spec.notes },
       input: { timeoutMs: spec.timeoutMs, graceMs: stage.limits.cancelGraceMs },
       onError: (error) => {
         const seal = { status: 'error' as const, error: infoOf(asRefusal(error)) };
@@ -195,6 +197,7 @@ export class RunningCall {
       const text = `{"type":"${kind}","callId":${this.#idText},"seq":${this.log.seq + 1},"${field}":${json}}`;
       if (this.log.hasReaders) this.#checkRoom(text.length);
       this.log.append(text);
+      this.#spec.notes.emitted(this.log.seq, this.#home.stage.clock.now(), kind, json);
       this.#home.feed.publishText(text);
       this.#fate = 'forwarded';
     } catch (thrown) {
@@ -216,11 +219,12 @@ export class RunningCall {
     );
   }
 
-  #abort({ error }: Seal): void {
+  #abort(seal: Seal): void {
+    this.#spec.notes.seal = seal;
     this.#record.lateAs = 'afterCancel';
     this.log.changed.wake();
     const controller = (this.#controller ??= new AbortController());
-    queueMicrotask(() => controller.abort(errorFrom(error as ErrorInfo)));
+    queueMicrotask(() => controller.abort(errorFrom(seal.error as ErrorInfo)));
   }
 
   #giveResult({ seal, stopped }: Pick<CallContext, 'seal' | 'stopped'>): void {
@@ -236,6 +240,9 @@ export class RunningCall {
     });
     const text =
       status === 'ok' && this.#outputText ? `${rest.slice(0, -1)},"output":${this.#outputText}}` : rest;
+    this.#spec.notes.seal = seal;
+    this.#spec.notes.ended(stopped, durationMs, status === 'ok' ? this.#outputText : undefined);
+    this.#home.stage.journal.count('results', status);
     this.#outputText = undefined;
     this.#record.lastSeq = this.log.seq;
     this.#record.live = undefined;

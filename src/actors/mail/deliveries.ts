@@ -1,7 +1,8 @@
 // Hands out mail under leases, and takes back what a holder leaves unacknowledged.
+import type { TrackedMessage } from '../../core/api/inspector.js';
 import { nextTurn, onAbort } from '../../core/async.js';
 import { aborted, boardClosed } from '../../core/errors.js';
-import type { InboxFilter, Lease, MailStore } from '../../core/ports/mail-store.js';
+import type { InboxFilter, Lease, MailStore, MessageRow } from '../../core/ports/mail-store.js';
 import type { Source } from '../../core/source.js';
 import type { Stage } from '../stage.js';
 import type { Doorbells } from './doorbells.js';
@@ -47,6 +48,11 @@ export class Deliveries {
   async release(id: string, lease: string): Promise<void> {
     if (this.#holders.get(id)?.leases.get(id) === lease) this.#settle(id, 'released');
     await this.#store.release(id, lease);
+  }
+
+  track({ message, state, warnings }: MessageRow): TrackedMessage {
+    const open = state === 'queued' && this.#holders.has(message.id) ? 'delivered' : state;
+    return { ...message, warnings, delivery: open === 'acked' ? 'acknowledged' : open };
   }
 
   releaseAll(holder: Holder): void {

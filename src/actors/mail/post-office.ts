@@ -1,5 +1,6 @@
 // A board's mail: checks what callers ask, and passes it to the writer, the deliveries or the store.
 import { checkedAlias, checkedName, normalPath, parseAddress } from '../../core/address.js';
+import type { TrackedMessage } from '../../core/api/inspector.js';
 import type {
   Conversation,
   Inbox,
@@ -13,7 +14,6 @@ import type {
 import { Lazy, noop, Wakeup } from '../../core/async.js';
 import { boardClosed, CallboardError, invalid, quote } from '../../core/errors.js';
 import { exceeds } from '../../core/json.js';
-import { didYouMean } from '../../core/near.js';
 import type {
   ConversationRow,
   InboxFilter,
@@ -24,8 +24,16 @@ import type {
 import type { Stage } from '../stage.js';
 import { Deliveries, type Receiver } from './deliveries.js';
 import { Doorbells } from './doorbells.js';
-import { type Letter, noConversation } from './letter.js';
+import type { Letter } from './letter.js';
 import { LiveConversations } from './live-conversations.js';
+import {
+  filterOf,
+  findConversation,
+  findMessage,
+  findParticipant,
+  noMessage,
+  threadRows,
+} from './lookups.js';
 import { Writer } from './writer.js';
 
 interface Desk {
@@ -39,44 +47,6 @@ const COMMAND_BYTES = 1024;
 
 const publicOf = ({ streak: _streak, version: _version, ...conversation }: ConversationRow): Conversation =>
   conversation;
-
-const noMessage = (id: string) =>
-  new CallboardError(
-    'NO_MESSAGE',
-    `No message has the id ${quote(id)}. Use the id of a delivery or a receipt.`,
-  );
-
-async function findParticipant(store: MailStore, name: string, role: string): Promise<Participant> {
-  const found = await store.participant(checkedName(name));
-  if (found) return found;
-  const near = didYouMean(
-    name,
-    (await store.participants()).map((known) => known.name),
-  );
-  const message = `The ${role} ${quote(name)} is not registered.${near} A new name needs mail.register().`;
-  throw new CallboardError('NO_RECIPIENT', message);
-}
-
-async function findMessage(store: MailStore, id: string): Promise<Message> {
-  const row = await store.message(id);
-  if (!row) throw noMessage(id);
-  return row.message;
-}
-
-async function findConversation(store: MailStore, alias: string): Promise<ConversationRow> {
-  const row = await store.conversation(checkedAlias(alias));
-  if (!row) throw noConversation(alias);
-  return row;
-}
-
-/** The conversation need not exist yet, so that a receiver can be ready before its first message. */
-async function filterOf(store: MailStore, { name, conversation, workspace }: Inbox): Promise<InboxFilter> {
-  return {
-    name: (await findParticipant(store, name, 'recipient')).name,
-    conversation: conversation === undefined ? undefined : checkedAlias(conversation),
-    workspace: workspace === undefined ? undefined : normalPath(workspace),
-  };
-}
 
 export class PostOffice {
   readonly #stage: Stage;
@@ -197,14 +167,16 @@ export class PostOffice {
     });
   }
 
-  thread(alias: string, page: Page): Promise<Message[]> {
-    return this.#work(async ({ store }) => {
-      const row = await findConversation(store, alias);
-      if (page.after && (await findMessage(store, page.after)).conversation !== row.alias) {
-        throw invalid(`after: ${quote(page.after)} is in another conversation. Use an id from this thread.`);
-      }
-      return (await store.thread(row.alias, this.#pageOf(page))).map(({ message }) => message);
-    });
+  async thread(alias: string, page: Page): Promise<Message[]> {
+    return (await this.#work(({ store }) => threadRows(store, alias, this.#pageOf(page)))).map(
+      (row) => row.message,
+    );
+  }
+
+  trackedThread(alias: string, page: Page): Promise<TrackedMessage[]> {
+    return this.#work(async ({ store, deliveries }) =>
+      (await threadRows(store, alias, this.#pageOf(page))).map((row) => deliveries.track(row)),
+    );
   }
 
   conversations({ limit, after }: Page): Promise<Conversation[]> {

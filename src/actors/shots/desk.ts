@@ -12,6 +12,8 @@ import { Outboxes, type Shot } from './outboxes.js';
 /** An origin is a hint for a model, and a URL can be megabytes long. */
 const ORIGIN_CHARS = 500;
 
+const THUMBNAIL = { sidePx: 480, tiles: 1, tileBytes: 100_000, totalBytes: 100_000, dataUrl: true };
+
 export interface ShotDeskParts {
   images: ImagePort;
   copies: CopyStore;
@@ -54,6 +56,16 @@ export class ShotDesk {
 
   pending(session: string): number {
     return this.#outboxes.pending(session);
+  }
+
+  outboxes() {
+    return this.#outboxes.list();
+  }
+
+  async thumbnail(session: string, path: string): Promise<string | undefined> {
+    if (!this.#outboxes.holds(session, path)) return undefined;
+    const [tile] = await this.#admit(0, () => this.#parts.images.fit(path, THUMBNAIL));
+    return new TextDecoder().decode(tile?.data);
   }
 
   drain({ session, provider, vision }: Drain, signal?: AbortSignal) {

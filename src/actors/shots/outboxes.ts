@@ -1,4 +1,5 @@
 // Every session's outbox: applies the cap and the expiry, and reports what they cost.
+import type { OutboxInfo } from '../../core/api/inspector.js';
 import { type Clock, inBackground } from '../../core/clock.js';
 import { CallboardError, quote } from '../../core/errors.js';
 import { type Batch, Outbox } from '../../core/outbox.js';
@@ -52,6 +53,30 @@ export class Outboxes {
   pending(session: string): number {
     this.#settle(session);
     return this.#entries.get(session)?.outbox.pending ?? 0;
+  }
+
+  list(): OutboxInfo[] {
+    const now = this.#clock.now();
+    return [...this.#entries].map(([session, { outbox }]) => {
+      const { shots, dropped, expired } = outbox.peek();
+      const shown = shots.map(({ copy: { path, width, height }, origin, expiresAt }) => ({
+        path,
+        origin,
+        width,
+        height,
+        expiresInMs: Math.max(0, expiresAt - now),
+      }));
+      return { session, shots: shown, dropped, expired };
+    });
+  }
+
+  holds(session: string, path: string): boolean {
+    return (
+      this.#entries
+        .get(session)
+        ?.outbox.peek()
+        .shots.some(({ copy }) => copy.path === path) ?? false
+    );
   }
 
   lease(session: string): Lease {

@@ -50,10 +50,13 @@ export function addMcp(program: Command): void {
           terminals: terminals.filter(({ exitCode }) => exitCode === null).length,
           calls: calls.filter(({ state }) => state !== 'terminal').length,
         };
-        if (json) return printJson(status);
+        const pageUrl =
+          local && `${local.url.replace('ws', 'http')}#token=${encodeURIComponent(local.token)}`;
+        if (json) return printJson({ ...status, pageUrl });
         const where = local ? ` (pid ${status.pid}, data in ${status.dataDir})` : '';
         await print(`A host is running at ${status.url}${where}.`);
         await print(`Live terminals: ${status.terminals}. Running calls: ${status.calls}.`);
+        if (pageUrl) await print(`Watch it in a browser: ${pageUrl}`);
       }),
     );
 

@@ -9,8 +9,15 @@ import { hostOptionsOf, type JsonOption } from '../reach.js';
 
 const morePaths = (typed: string, earlier: string[] = []) => [...earlier, absolutePath(typed)];
 
-const welcome = (url: string, dataDir: string, callboard: string) => `Callboard is listening on ${url}
+const welcome = (
+  url: string,
+  pageUrl: string,
+  dataDir: string,
+  callboard: string,
+) => `Callboard is listening on ${url}
 Its token is in ${hostFileIn(dataDir)}. Ctrl-C stops it.
+
+Watch it in a browser: ${pageUrl}
 
 Try these in another terminal, from this directory:
 
@@ -53,8 +60,13 @@ export function addServe(program: Command): void {
       // The other terminal may not have this one's environment.
       const callboard = invocation(given.dataDir || process.env.CALLBOARD_DATA_DIR ? dataDir : undefined);
       const { runHost } = await import('../host.js');
+      // Redirected, the greeting goes to a log, where the token must not.
       await runHost({ ...options, dataDir, token }, ({ url, pageUrl, token }) =>
-        options.json ? printJson({ url, pageUrl, token }) : print(welcome(url, dataDir, callboard)),
+        options.json
+          ? printJson({ url, pageUrl, token })
+          : print(
+              welcome(url, process.stdout.isTTY ? pageUrl : pageUrl.replace(/#.*/, ''), dataDir, callboard),
+            ),
       );
     });
 }

@@ -5,6 +5,7 @@ import { invalid } from '../../core/errors.js';
 import type { AnyService } from '../../protocol/method.js';
 import type { Service } from '../../protocol/table.js';
 import { callsOf, toolsOf } from './calls.js';
+import { inspectorOf } from './inspector.js';
 import { subscribe } from './iterate.js';
 import { mailOf } from './mail.js';
 import { shotsOf } from './shots.js';
@@ -27,6 +28,7 @@ export function boardOf(anyService: AnyService, backstage: Backstage, close: () 
     shots: shotsOf(service),
     mail: mailOf(service),
     turns: turnsOf(service),
+    inspector: inspectorOf(service),
     watch: (options) => subscribe(service.open('board.watch', {}), options?.signal),
     close,
     [Symbol.asyncDispose]: close,

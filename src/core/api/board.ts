@@ -1,5 +1,6 @@
 // The one interface, whether the host is in this process or across a link.
 import type { Calls, Tools } from './calls.js';
+import type { Inspector } from './inspector.js';
 import type { Mail } from './mail.js';
 import type { Shots } from './shots.js';
 import type { Terminals } from './terminals.js';
@@ -29,6 +30,7 @@ export interface Callboard extends AsyncDisposable {
   readonly shots: Shots;
   readonly mail: Mail;
   readonly turns: Turns;
+  readonly inspector: Inspector;
   /** The present state of each live actor, then every change and warning. */
   watch(options?: { signal?: AbortSignal }): Promise<AsyncIterableIterator<BoardEvent>>;
   /** In process, ends everything that the board started. Across a link, ends that link only. */

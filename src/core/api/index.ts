@@ -3,6 +3,7 @@ export type { ErrorCode, ErrorInfo } from '../errors.js';
 export type { Limits } from '../limits.js';
 export type * from './board.js';
 export type * from './calls.js';
+export type * from './inspector.js';
 export type * from './mail.js';
 export type * from './screens.js';
 export type * from './shots.js';

@@ -1,11 +1,6 @@
 // How the owner of a chart reports it to whoever watches the board.
+import type { ActorSummary, CallNotes } from '../api/inspector.js';
 
-export type ActorKind = 'terminal' | 'call' | 'conversation' | 'link';
-
-export interface ActorLabel {
-  kind: ActorKind;
-  id: string;
-  /** A short description: the shell, the tool, the subject, the peer. */
-  title: string;
-  session: string;
+export interface ActorLabel extends Pick<ActorSummary, 'kind' | 'id' | 'title' | 'session'> {
+  notes?: { read(): CallNotes };
 }

@@ -4,6 +4,13 @@ import type { BoardEvent } from '../../core/api/board.js';
 import type { StreamMethod } from '../method.js';
 import { none } from './common.js';
 
+export const warning = z.object({
+  kind: z.literal('warning'),
+  id: z.string(),
+  code: z.string(),
+  message: z.string(),
+});
+
 export const boardStreams = {
   'board.watch': {
     about: 'The state of each live actor, then every change and warning.',
@@ -11,7 +18,7 @@ export const boardStreams = {
     head: z.null(),
     item: z.union([
       z.object({ kind: z.enum(['terminal', 'call', 'conversation']), id: z.string(), state: z.string() }),
-      z.object({ kind: z.literal('warning'), id: z.string(), code: z.string(), message: z.string() }),
+      warning,
     ]) satisfies z.ZodType<BoardEvent>,
   },
 } satisfies Record<string, StreamMethod>;

@@ -16,6 +16,8 @@ export const callResult = z
   })
   .meta({ title: 'CallResult' }) satisfies z.ZodType<CallResult>;
 
+export const lateCounts = z.object({ afterResult: count, afterCancel: count });
+
 const callInfo = z
   .object({
     id,
@@ -23,7 +25,7 @@ const callInfo = z
     session: z.string(),
     state: z.enum(['running', 'sealed', 'terminal']),
     result: callResult.optional(),
-    late: z.object({ afterResult: count, afterCancel: count }),
+    late: lateCounts,
   })
   .meta({ title: 'CallInfo' }) satisfies z.ZodType<CallInfo>;
 

@@ -12,7 +12,7 @@ const participant = z
   .object({ name: label, kind: z.enum(['agent', 'human']) })
   .meta({ title: 'Participant' }) satisfies z.ZodType<Participant>;
 
-const message = z
+export const message = z
   .object({
     id,
     conversation: z.string(),
@@ -51,7 +51,7 @@ const address = z.union(
 );
 const letter = { from: label, body: text, key: text.min(1).max(512).optional() };
 export const inbox = { name: label, conversation: label.optional(), workspace: path.optional() };
-const page = { limit: z.int().positive().optional(), after: id.optional() };
+export const page = { limit: z.int().positive().optional(), after: id.optional() };
 const byAlias = z.object({ alias: label });
 
 export const mailRequests = {

@@ -1,0 +1,36 @@
+// Builds dist/page from the compiled inspector, so that users install none of its libraries.
+import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { build } from 'esbuild';
+import { CHARTS } from '../../dist/machines/charts.js';
+import { describeChart } from '../../dist/machines/describe.js';
+import { root } from '../setup.js';
+import { layOut } from './layout.js';
+
+const drawings = {};
+for (const [kind, machine] of Object.entries(CHARTS)) drawings[kind] = await layOut(describeChart(machine));
+
+const outdir = join(root, 'dist/page');
+const { metafile } = await build({
+  absWorkingDir: root,
+  entryPoints: [
+    { in: 'dist/inspector/main.js', out: 'page' },
+    { in: 'src/inspector/styles/page.css', out: 'page' },
+  ],
+  outdir,
+  bundle: true,
+  minify: true,
+  metafile: true,
+  format: 'esm',
+  define: { DRAWINGS: JSON.stringify(drawings) },
+  banner: { js: '// The libraries in this file, and their licences, are in LICENSES.txt.' },
+});
+for (const name of ['index.html', 'icon.svg'])
+  copyFileSync(join(root, 'src/inspector', name), join(outdir, name));
+
+const bundled = Object.keys(metafile.inputs).flatMap(
+  (file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [],
+);
+const notice = (dir) =>
+  `${dir.replace(/.*node_modules\//, '')}\n\n${readFileSync(join(root, dir, 'LICENSE'), 'utf8')}`;
+writeFileSync(join(outdir, 'LICENSES.txt'), [...new Set(bundled)].map(notice).join('\n\n'));

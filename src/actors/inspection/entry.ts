@@ -1,0 +1,63 @@
+// What is remembered of one actor. It holds no event's content and no context, so no secret and no output.
+import type { AnyTransitionDefinition, StateValue } from 'xstate';
+import type { ActorDetail, ActorSummary } from '../../core/api/inspector.js';
+import type { ActorLabel } from '../../core/ports/observer.js';
+import { eventName, leafStates, topState, transitionId } from '../../machines/describe.js';
+
+/** As XState gave it. Nothing is worked out until someone looks. */
+interface RawStep {
+  seq: number;
+  at: number;
+  type: string;
+  value: StateValue;
+  taken: readonly AnyTransitionDefinition[];
+  /** It stayed within a top-level state. */
+  minor: boolean;
+}
+
+export class Entry {
+  readonly label: ActorLabel;
+  readonly startedAt: number;
+  state = '';
+  live = true;
+  forgotten = false;
+  steps: RawStep[] = [];
+
+  constructor(label: ActorLabel, startedAt: number) {
+    this.label = label;
+    this.startedAt = startedAt;
+  }
+
+  /** Pings and pauses make way first, so that they do not push out what matters. */
+  record(at: number, type: string, value: StateValue, taken: RawStep['taken'], most: number): void {
+    const { steps } = this;
+    const state = topState(value);
+    const seq = (steps.at(-1)?.seq ?? 0) + 1;
+    if (steps.length >= most)
+      steps.splice(
+        Math.max(
+          0,
+          steps.findIndex(({ minor }) => minor),
+        ),
+        1,
+      );
+    steps.push({ seq, at, type, value, taken, minor: state === this.state });
+    this.state = state;
+  }
+
+  summary(): ActorSummary {
+    const { kind, id, title, session } = this.label;
+    return { kind, id, title, session, state: this.state, live: this.live, startedAt: this.startedAt };
+  }
+
+  detail(): ActorDetail {
+    const history = this.steps.map(({ seq, at, type, value, taken }) => ({
+      seq,
+      at,
+      event: eventName(type),
+      states: leafStates(value),
+      transitions: taken.map(transitionId),
+    }));
+    return { ...this.summary(), history, ...(this.label.notes && { call: this.label.notes.read() }) };
+  }
+}

@@ -1,0 +1,106 @@
+// A bounded record of a board's actors and warnings, kept always, so that a page opened late still sees why.
+import type { Warning } from '../../core/api/board.js';
+import type { ActorChange, ActorDetail, ActorKind, Overview } from '../../core/api/inspector.js';
+import type { Surroundings } from '../../core/backstage.js';
+import { tooManyWatchers } from '../../core/feed.js';
+import { Fifo } from '../../core/fifo.js';
+import type { ActorLabel } from '../../core/ports/observer.js';
+import type { Source } from '../../core/source.js';
+import { Entry } from './entry.js';
+import { ListReader } from './list-reader.js';
+
+function increment(counts: Record<string, number>, key: string): void {
+  counts[key] = (counts[key] ?? 0) + 1;
+}
+
+export class Journal {
+  readonly #surroundings: Surroundings;
+  readonly #entries: Record<ActorKind, Map<string, Entry>> = {
+    terminal: new Map(),
+    call: new Map(),
+    conversation: new Map(),
+    link: new Map(),
+  };
+  /** A queue for each kind, so that a rush of calls does not push out the terminals. */
+  readonly #ended: Partial<Record<ActorKind, Fifo<Entry>>> = {};
+  readonly #warnings = new Fifo<Overview['warnings'][number]>();
+  readonly #totals: Overview['totals'] = { started: {}, results: {}, late: {}, warnings: {} };
+  readonly #readers = new Set<ListReader>();
+
+  constructor(surroundings: Surroundings) {
+    this.#surroundings = surroundings;
+  }
+
+  add(label: ActorLabel): Entry {
+    const entry = new Entry(label, this.#surroundings.clock.now());
+    const earlier = this.#entries[label.kind].get(label.id);
+    if (earlier) this.#forget(earlier);
+    // A conversation's actor comes and goes, but its history is one.
+    if (earlier && label.kind === 'conversation') entry.steps = earlier.steps;
+    this.#entries[label.kind].set(label.id, entry);
+    this.count('started', label.kind);
+    return entry;
+  }
+
+  changed(entry: Entry): void {
+    for (const reader of this.#readers) reader.touch(entry);
+  }
+
+  retire(entry: Entry): void {
+    if (!entry.live) return;
+    entry.live = false;
+    this.changed(entry);
+    const ended = (this.#ended[entry.label.kind] ??= new Fifo());
+    ended.push(entry);
+    if (ended.length > this.#surroundings.limits.endedActors) this.#forget(ended.shift() as Entry);
+  }
+
+  count(total: keyof Overview['totals'], key: string): void {
+    increment(this.#totals[total], key);
+  }
+
+  warned(warning: Warning): void {
+    this.count('warnings', warning.code);
+    this.#warnings.push({ ...warning, at: this.#surroundings.clock.now() });
+    if (this.#warnings.length > this.#surroundings.limits.keptWarnings) this.#warnings.shift();
+  }
+
+  *entries(): Iterable<Entry> {
+    for (const ofKind of Object.values(this.#entries)) yield* ofKind.values();
+  }
+
+  detail(kind: ActorKind, id: string): ActorDetail | undefined {
+    return this.#entries[kind].get(id)?.detail();
+  }
+
+  overview(): Overview {
+    const live: Overview['live'] = {};
+    for (const entry of this.entries())
+      if (entry.live) increment((live[entry.label.kind] ??= {}), entry.state);
+    const now = this.#surroundings.clock.now();
+    return structuredClone({ now, live, totals: this.#totals, warnings: [...this.#warnings] });
+  }
+
+  watch(): Source<null, ActorChange> {
+    const { watchers } = this.#surroundings.limits;
+    if (this.#readers.size >= watchers) throw tooManyWatchers(watchers);
+    const reader = new ListReader(this.entries());
+    this.#readers.add(reader);
+    const close = () => {
+      this.#readers.delete(reader);
+      reader.end();
+    };
+    return { head: null, next: () => reader.next(), close };
+  }
+
+  close(): void {
+    for (const reader of this.#readers) reader.end();
+  }
+
+  #forget(entry: Entry): void {
+    if (entry.forgotten) return;
+    entry.forgotten = true;
+    this.#entries[entry.label.kind].delete(entry.label.id);
+    this.changed(entry);
+  }
+}

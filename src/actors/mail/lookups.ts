@@ -1,0 +1,62 @@
+// Finds in the store what a caller has named, or says what is missing.
+import { checkedAlias, checkedName, normalPath } from '../../core/address.js';
+import type { Inbox, Message, Participant } from '../../core/api/mail.js';
+import { CallboardError, invalid, quote } from '../../core/errors.js';
+import { didYouMean } from '../../core/near.js';
+import type {
+  ConversationRow,
+  InboxFilter,
+  MailStore,
+  MessageRow,
+  PageQuery,
+} from '../../core/ports/mail-store.js';
+import { noConversation } from './letter.js';
+
+export const noMessage = (id: string) =>
+  new CallboardError(
+    'NO_MESSAGE',
+    `No message has the id ${quote(id)}. Use the id of a delivery or a receipt.`,
+  );
+
+export async function findParticipant(store: MailStore, name: string, role: string): Promise<Participant> {
+  const found = await store.participant(checkedName(name));
+  if (found) return found;
+  const near = didYouMean(
+    name,
+    (await store.participants()).map((known) => known.name),
+  );
+  const message = `The ${role} ${quote(name)} is not registered.${near} A new name needs mail.register().`;
+  throw new CallboardError('NO_RECIPIENT', message);
+}
+
+export async function findMessage(store: MailStore, id: string): Promise<Message> {
+  const row = await store.message(id);
+  if (!row) throw noMessage(id);
+  return row.message;
+}
+
+export async function findConversation(store: MailStore, alias: string): Promise<ConversationRow> {
+  const row = await store.conversation(checkedAlias(alias));
+  if (!row) throw noConversation(alias);
+  return row;
+}
+
+/** The conversation need not exist yet, so that a receiver can be ready before its first message. */
+export async function filterOf(
+  store: MailStore,
+  { name, conversation, workspace }: Inbox,
+): Promise<InboxFilter> {
+  return {
+    name: (await findParticipant(store, name, 'recipient')).name,
+    conversation: conversation === undefined ? undefined : checkedAlias(conversation),
+    workspace: workspace === undefined ? undefined : normalPath(workspace),
+  };
+}
+
+export async function threadRows(store: MailStore, alias: string, page: PageQuery): Promise<MessageRow[]> {
+  const row = await findConversation(store, alias);
+  if (page.after && (await findMessage(store, page.after)).conversation !== row.alias) {
+    throw invalid(`after: ${quote(page.after)} is in another conversation. Use an id from this thread.`);
+  }
+  return store.thread(row.alias, page);
+}

@@ -1,0 +1,92 @@
+// How views reach the host, the address bar and the outcome of an action.
+import { createContext } from 'preact';
+import { useContext, useEffect, useRef, useState } from 'preact/hooks';
+import type { Callboard } from '../client/index.js';
+import { messageOf } from '../core/errors.js';
+import type { ActorList } from './actor-list.js';
+
+export const HostContext = createContext<{ board: Callboard; actors: ActorList }>(undefined as never);
+
+export const useBoard = () => useContext(HostContext).board;
+
+/** `version` changes whenever the actors do. */
+export function useActors() {
+  const { actors } = useContext(HostContext);
+  const [version, setVersion] = useState(0);
+  useEffect(() => {
+    const listener = () => setVersion((n) => n + 1);
+    actors.listeners.add(listener);
+    listener();
+    return () => actors.listeners.delete(listener);
+  }, [actors]);
+  return { byKey: actors.byKey, version };
+}
+
+/** Asks again `everyMs` after each answer, and at once when one of `causes` changes or on `refresh`. */
+export function usePolled<T>(ask: () => Promise<T>, everyMs: number, causes: unknown[] = []) {
+  const [state, setState] = useState<{ value?: T; loaded?: true; problem?: string }>({});
+  const [round, setRound] = useState(0);
+  useEffect(() => {
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    let stopped = false;
+    async function poll() {
+      const outcome = await ask().then(
+        (value) => ({ value, problem: undefined }),
+        (thrown) => ({ problem: messageOf(thrown) }),
+      );
+      if (stopped) return;
+      setState((before) => ({ ...before, ...outcome, loaded: true }));
+      timer = setTimeout(poll, everyMs);
+    }
+    void poll();
+    return () => {
+      stopped = true;
+      clearTimeout(timer);
+    };
+  }, [round, ...causes]);
+  return { ...state, refresh: () => setRound((n) => n + 1) };
+}
+
+/** Runs one action at a time, and keeps why it failed. */
+export function useAction() {
+  const [problem, setProblem] = useState<string>();
+  const busy = useRef(false);
+  async function attempt(action: () => unknown): Promise<void> {
+    if (busy.current) return;
+    busy.current = true;
+    try {
+      await action();
+      setProblem(undefined);
+    } catch (thrown) {
+      setProblem(messageOf(thrown));
+    } finally {
+      busy.current = false;
+    }
+  }
+  return { problem, attempt };
+}
+
+export const hrefOf = (...parts: string[]) => `#/${parts.map(encodeURIComponent).join('/')}`;
+
+export function go(...parts: string[]): void {
+  location.hash = hrefOf(...parts);
+}
+
+function readRoute(): string[] {
+  try {
+    return location.hash.slice(2).split('/').filter(Boolean).map(decodeURIComponent);
+  } catch {
+    return [];
+  }
+}
+
+export function useRoute(): string[] {
+  const [route, setRoute] = useState(readRoute);
+  useEffect(() => {
+    const listener = () => setRoute(readRoute());
+    listener();
+    addEventListener('hashchange', listener);
+    return () => removeEventListener('hashchange', listener);
+  }, []);
+  return route;
+}

@@ -1,0 +1,36 @@
+// The inspector's entry point: gets a token, links to the host that served the page, and shows it.
+import './strict-policy.js';
+import { render } from 'preact';
+import { type Callboard, connect } from '../client/index.js';
+import { asRefusal } from '../core/errors.js';
+import { ActorList } from './actor-list.js';
+import { App } from './app.js';
+import { HostContext } from './hooks.js';
+import { findToken, keepToken } from './token.js';
+import { SignIn } from './views/sign-in.js';
+
+async function show(token: string | undefined): Promise<void> {
+  const signIn = (problem?: string) => render(<SignIn problem={problem} onToken={show} />, document.body);
+  if (!token) return signIn();
+  let draw = (_up: boolean) => {};
+  let board: Callboard;
+  try {
+    board = await connect(location.origin + location.pathname, { token, onChange: (up) => draw(up) });
+  } catch (thrown) {
+    return signIn(asRefusal(thrown).message);
+  }
+  keepToken(token);
+  const host = { board, actors: new ActorList(board) };
+  draw = (up) =>
+    render(
+      <HostContext.Provider value={host}>
+        <App connected={up} />
+      </HostContext.Provider>,
+      document.body,
+    );
+  draw(true);
+}
+
+// A page's URL that is pasted over this one changes only the fragment.
+addEventListener('hashchange', () => location.hash.startsWith('#token=') && location.reload());
+await show(await findToken());

@@ -1,0 +1,79 @@
+// Small pieces that several views share.
+import type { ComponentChildren } from 'preact';
+
+type Children = { children?: ComponentChildren };
+
+const TONES: Record<string, string> = Object.fromEntries(
+  Object.entries({
+    good: 'running open ok acknowledged',
+    warn: 'sealed closing held reconnecting cancelled',
+    bad: 'error timeout',
+    info: 'starting connecting queued delivered',
+  }).flatMap(([tone, states]) => states.split(' ').map((state) => [state, tone])),
+);
+
+export const Badge = ({ state }: { state: string }) => (
+  <span class={`badge ${TONES[state] ?? ''}`}>{state}</span>
+);
+
+export const Empty = ({ title, children }: { title: string } & Children) => (
+  <div class="empty">
+    <h2>{title}</h2>
+    <p>{children}</p>
+  </div>
+);
+
+export const Card = ({ title, aside, children }: { title: string; aside?: ComponentChildren } & Children) => (
+  <section class="card" aria-label={title}>
+    <div class="row">
+      <h3>{title}</h3>
+      {aside}
+    </div>
+    {children}
+  </section>
+);
+
+export const Problem = ({ text }: { text: string | undefined }) =>
+  text ? (
+    <p class="problem" role="alert">
+      {text}
+    </p>
+  ) : null;
+
+/** Leaves out a fact that has no value. */
+export const Facts = ({ of }: { of: Record<string, ComponentChildren> }) => (
+  <dl>
+    {Object.entries(of)
+      .filter(([, value]) => value !== undefined && value !== '')
+      .map(([name, value]) => (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd data-fact={name}>{value}</dd>
+        </div>
+      ))}
+  </dl>
+);
+
+export function Time({ at, exact }: { at: number; exact?: boolean }) {
+  const date = new Date(at);
+  const clock = date.toTimeString().slice(0, 8) + (exact ? date.toISOString().slice(19, 23) : '');
+  const today = exact || date.toDateString() === new Date().toDateString();
+  return <time title={date.toLocaleString()}>{today ? clock : `${date.toLocaleDateString()} ${clock}`}</time>;
+}
+
+export const duration = (ms: number) =>
+  ms < 1000
+    ? `${Math.round(ms)} ms`
+    : ms < 60_000
+      ? `${(ms / 1000).toFixed(1)} s`
+      : `${Math.floor(ms / 60_000)} min ${Math.floor((ms % 60_000) / 1000)} s`;
+
+/** Calls `onValues` with the form's fields, instead of leaving the page. */
+export const submitting =
+  (onValues: (values: Record<string, string>, form: HTMLFormElement) => unknown) => (event: Event) => {
+    event.preventDefault();
+    const form = event.currentTarget as HTMLFormElement;
+    const values: [string, string][] = [];
+    new FormData(form).forEach((value, name) => void values.push([name, String(value)]));
+    onValues(Object.fromEntries(values), form);
+  };

@@ -1,0 +1,78 @@
+// Form fields made from a tool's JSON Schema, and the input that they make.
+import { invalid } from '../../core/errors.js';
+
+interface Schema {
+  type?: string | string[];
+  enum?: unknown[];
+  default?: unknown;
+  description?: string;
+  properties?: Record<string, Schema>;
+  required?: string[];
+}
+
+/** A schema that is not a plain object is one field of JSON, under this name. */
+const WHOLE = '';
+
+const fieldsOf = (schema: Schema) =>
+  Object.entries(schema.properties ?? { [WHOLE]: { ...schema, type: 'JSON' } });
+const choicesOf = (field: Schema) => field.enum ?? (field.type === 'boolean' ? [true, false] : undefined);
+
+function Control({ name, field, required }: { name: string; field: Schema; required: boolean }) {
+  const common = { name: `input.${name}`, required };
+  const choices = choicesOf(field);
+  const placeholder = field.default === undefined ? undefined : JSON.stringify(field.default);
+  if (choices) {
+    return (
+      <select {...common}>
+        <option value="">{placeholder}</option>
+        {choices.map((choice) => (
+          <option key={String(choice)} value={JSON.stringify(choice)}>
+            {String(choice)}
+          </option>
+        ))}
+      </select>
+    );
+  }
+  if (field.type === 'number' || field.type === 'integer') {
+    return (
+      <input {...common} type="number" step={field.type === 'number' ? 'any' : 1} placeholder={placeholder} />
+    );
+  }
+  const example =
+    { string: '', array: 'JSON, such as ["a", "b"]' }[String(field.type)] ?? 'JSON, such as {"a": "b"}';
+  return <textarea {...common} rows={1} spellcheck={false} placeholder={placeholder ?? example} />;
+}
+
+export function SchemaFields({ schema }: { schema: Schema }) {
+  return fieldsOf(schema).map(([name, field]) => {
+    const required = schema.required?.includes(name) ?? false;
+    return (
+      // biome-ignore lint/a11y/noLabelWithoutControl: Control is one
+      <label key={name}>
+        <span>
+          {name || 'input'} {required && <small>required</small>}
+        </span>
+        <Control name={name} field={field} required={required} />
+        <small>{field.description}</small>
+      </label>
+    );
+  });
+}
+
+/** Empty fields are left out, so that the tool's defaults apply. */
+export function inputFrom(schema: Schema, values: Record<string, string>): unknown {
+  const entries = fieldsOf(schema).flatMap(([name, field]) => {
+    const text = values[`input.${name}`];
+    if (!text) return [];
+    if (choicesOf(field)) return [[name, JSON.parse(text)]];
+    if (field.type === 'string') return [[name, text]];
+    if (field.type === 'number' || field.type === 'integer') return [[name, Number(text)]];
+    try {
+      return [[name, JSON.parse(text)]];
+    } catch {
+      throw invalid(`${name || 'The input'} must be JSON. Text goes in double quotes.`);
+    }
+  });
+  const input = Object.fromEntries(entries);
+  return schema.properties ? input : input[WHOLE];
+}

@@ -1,0 +1,36 @@
+// One actor: what it is, its chart and history, and the panel for its kind.
+import type { ActorKind } from '../../client/index.js';
+import { hrefOf, useBoard, usePolled } from '../hooks.js';
+import { Badge, Empty, Facts, Problem, Time } from '../parts/common.js';
+import { Timeline } from '../parts/timeline.js';
+import { CallPanel, CancelButton } from './call.js';
+import { TerminalPanel } from './terminal.js';
+
+/** `state` is the list's, which hears of a change before the next poll would. */
+export function Actor({ kind, id, state }: { kind: ActorKind; id: string; state: string | undefined }) {
+  const board = useBoard();
+  const { value: actor, loaded, problem } = usePolled(() => board.inspector.actor(kind, id), 300, [state]);
+  if (!loaded) return null;
+  if (!actor) {
+    return (
+      <Empty title={`No ${kind} with this id is listed`}>
+        <Problem text={problem} />
+        It ended long ago, or belongs to an earlier run of the host. Choose another from the list.
+      </Empty>
+    );
+  }
+  return (
+    <>
+      <div class="row title">
+        <h2>{actor.title || id}</h2>
+        <Badge state={actor.state} />
+        {actor.call && actor.state === 'running' && <CancelButton id={id} />}
+        {kind === 'conversation' && <a href={hrefOf('mail', id)}>Read the thread</a>}
+      </div>
+      <Facts of={{ [kind]: id, session: actor.session, started: <Time at={actor.startedAt} /> }} />
+      {kind === 'terminal' && <TerminalPanel id={id} state={actor.state} />}
+      <Timeline kind={kind} history={actor.history} />
+      {actor.call && <CallPanel notes={actor.call} startedAt={actor.startedAt} />}
+    </>
+  );
+}

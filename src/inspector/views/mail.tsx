@@ -1,0 +1,73 @@
+// The stored conversations, beside the chosen thread or a new message.
+import type { Callboard, Conversation } from '../../client/index.js';
+import { go, hrefOf, useBoard, usePolled } from '../hooks.js';
+import { Badge, Empty, Problem } from '../parts/common.js';
+import { LongList } from '../parts/long-list.js';
+import { MailForm } from '../parts/mail-form.js';
+import { Thread } from './thread.js';
+
+/** A store may hold millions, and the list is read again every few seconds. */
+const MOST = 5000;
+
+async function allConversations({ mail }: Callboard): Promise<Conversation[]> {
+  const all: Conversation[] = [];
+  for (let more = true; more && all.length < MOST; ) {
+    const page = await mail.conversations({ after: all.at(-1)?.alias });
+    more = all.push(...page) > 0 && page.length > 0;
+  }
+  return all.sort((a, b) => b.updatedAt - a.updatedAt);
+}
+
+const row = ({ alias, subject, state, messages, workspace }: Conversation) => (
+  <>
+    <b>{subject || alias}</b>
+    <Badge state={state} />
+    <small>
+      {[alias, `${messages} message${messages === 1 ? '' : 's'}`, workspace].filter(Boolean).join(' · ')}
+    </small>
+  </>
+);
+
+export function Mail({ alias }: { alias?: string }) {
+  const board = useBoard();
+  const { value: conversations, problem, refresh } = usePolled(() => allConversations(board), 2000, [alias]);
+  return (
+    <main class="split">
+      <aside>
+        <div class="filters">
+          <button type="button" onClick={() => go('mail')}>
+            New message
+          </button>
+          <Problem text={problem} />
+          {(conversations?.length ?? 0) >= MOST && (
+            <small>Only the first {MOST} are listed. Newer ones are under Actors.</small>
+          )}
+        </div>
+        {conversations?.length === 0 && (
+          <Empty title="No mail yet">Write to an agent to start a conversation.</Empty>
+        )}
+        <LongList
+          label="Conversations"
+          items={conversations ?? []}
+          hrefOf={(each) => hrefOf('mail', each.alias)}
+          row={row}
+        />
+      </aside>
+      <article>
+        {alias ? (
+          <Thread
+            key={alias}
+            alias={alias}
+            conversation={conversations?.find((each) => each.alias === alias)}
+            onChange={refresh}
+          />
+        ) : (
+          <>
+            <h2>New message</h2>
+            <MailForm onSent={({ conversation }) => go('mail', conversation)} />
+          </>
+        )}
+      </article>
+    </main>
+  );
+}
