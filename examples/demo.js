@@ -1,11 +1,17 @@
 // A small orchestrator that takes one task from mail to reply. A script stands in for the model.
+// With --watch it goes slowly, and stays up afterwards, to be followed in the inspector.
+import { once } from 'node:events';
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { browserTools, CallboardError, createCallboard, defineTool } from 'callboard';
+import { browserTools, CallboardError, createCallboard, defineTool, serve } from 'callboard';
 import { z } from 'zod';
+
+const watching = process.argv.includes('--watch');
+const stop = new AbortController();
+const pause = (ms = 3000) => watching && sleep(ms, undefined, { signal: stop.signal });
 
 const say = (topic, text) => console.log(`${topic.padEnd(11)}${text}`);
 
@@ -17,7 +23,7 @@ const scan = defineTool({
   async run(_input, ctx) {
     for (let finding = 1; ; finding++) {
       await ctx.emit({ finding });
-      await sleep(5, undefined, { ref: false });
+      await sleep(watching ? 1000 : 5, undefined, { ref: false });
     }
   },
 });
@@ -76,6 +82,7 @@ async function use(board, session, tool, input) {
 async function lookAt(board, session, url) {
   await use(board, session, 'browser_navigate', { url });
   const { turnAttachment } = await use(board, session, 'browser_screenshot', {});
+  await pause(8000);
   const { blocks } = await board.shots.drain(session, { provider: 'anthropic' });
   const { source } = blocks.find(({ type }) => type === 'image');
   say(
@@ -91,8 +98,11 @@ async function work(board) {
   for await (const task of board.mail.receive('coder')) {
     say('mail', `${task.from} to ${task.selfAddress}: ${task.body}`);
     const session = task.conversation;
+    await pause();
     const url = await startSite(board, task.toWorkspace);
+    await pause();
     await cancelStubbornTool(board, session);
+    await pause();
     await lookAt(board, session, url);
     await board.mail.reply(task.id, {
       from: 'coder',
@@ -111,20 +121,27 @@ async function ask(board, workspace) {
   await board.mail.send({ from: 'user', to, subject: 'The site', body: 'Start the site and look at it.' });
 }
 
+async function waitForPage(board, server) {
+  say('watch', `open ${server.pageUrl}`);
+  for await (const { kind } of await board.inspector.watch()) if (kind === 'link') break;
+  await pause();
+}
+
 const scratch = await mkdtemp(join(tmpdir(), 'callboard-demo-'));
 const workspace = join(scratch, 'site');
 const board = await createCallboard({ tools: [scan, ...browserTools()], dataDir: join(scratch, 'data') });
 
 // Closing the board ends whatever is being waited for, so an interrupt takes the same way out.
-let interrupted = false;
 for (const signal of ['SIGINT', 'SIGTERM']) {
   process.on(signal, () => {
-    interrupted = true;
+    stop.abort();
     void board.close();
   });
 }
 
+const server = watching ? await serve(board) : undefined;
 try {
+  if (server) await waitForPage(board, server);
   await mkdir(workspace);
   await writeFile(
     join(workspace, 'index.html'),
@@ -134,12 +151,18 @@ try {
   await work(board);
   const [reply] = await board.mail.pending({ name: 'user' });
   say('reply', `${reply.from} to ${reply.selfAddress}: ${reply.body}`);
+  if (server) {
+    say('watch', 'the host stays up until Ctrl-C');
+    await once(stop.signal, 'abort');
+  }
 } catch (error) {
+  const interrupted = stop.signal.aborted;
   if (!interrupted && !(error instanceof CallboardError)) throw error;
   console.error(interrupted ? 'Interrupted.' : `${error.message} (${error.code})`);
   process.exitCode = interrupted ? 130 : 1;
 } finally {
   await board.close();
+  await server?.close();
   await rm(scratch, { recursive: true });
   say('closed', 'the board has ended its processes, and the scratch directory is removed');
 }

@@ -24,6 +24,7 @@ import type { Callboard } from './core/api/board.js';
 import { type Clock, systemClock } from './core/clock.js';
 import { type Limits, resolveLimits } from './core/limits.js';
 import { type Logger, silentLogger } from './core/log.js';
+import { refuseMisspelt } from './core/near.js';
 import type { OpenMailStore } from './core/ports/mail-store.js';
 import type { PtyPort } from './core/ports/processes.js';
 import type { Tool } from './core/tool.js';
@@ -51,6 +52,17 @@ export interface CallboardOptions {
   inspect?: XStateInspector;
 }
 
+const OPTIONS: (keyof CallboardOptions)[] = [
+  'tools',
+  'dataDir',
+  'roots',
+  'outbox',
+  'limits',
+  'logger',
+  'clock',
+  'inspect',
+];
+
 /** Stand-ins for the real adapters, for tests. */
 export interface Ports {
   pty?: PtyPort;
@@ -58,6 +70,7 @@ export interface Ports {
 }
 
 export async function assemble(options: CallboardOptions, ports: Ports): Promise<Callboard> {
+  refuseMisspelt('createCallboard', options, OPTIONS);
   const limits = resolveLimits(options.limits);
   const { logger = silentLogger, clock = systemClock } = options;
   const stage = new Stage({ limits, logger, clock }, options.inspect);
@@ -93,7 +106,7 @@ export async function assemble(options: CallboardOptions, ports: Ports): Promise
     'terminals.open': (params) => screens.open(params),
     'terminals.list': () => terminals.list(),
     'terminals.get': ({ id }) => terminals.find(id)?.info(),
-    'terminals.write': ({ id, data }) => terminals.require(id).write(data),
+    'terminals.write': ({ id, data }) => screens.write(id, data),
     'terminals.close': ({ id }) => terminals.require(id).close(),
     'terminals.attach': ({ id, ...params }) => screens.attach(id, params),
     'terminals.screen': ({ id }) => screens.screen(id),

@@ -43,6 +43,7 @@ it('refuses work once it is closed, however often that is', async () => {
 it.each([
   [{ limits: { ringByte: 1 } }, 'ringBytes'],
   [{ limits: { stallMs: 2 ** 31 } }, 'limits.stallMs must be'],
+  [{ root: ['/'] }, '"roots"'],
   [{ roots: ['/no/such/root'] }, '/no/such/root'],
   [{ tools: [tool('twice', () => 1), tool('twice', () => 2)] }, 'twice'],
 ])('names what is wrong with the options %j', async (options, named) => {

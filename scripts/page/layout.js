@@ -52,9 +52,14 @@ export async function layOut({ root, transitions }) {
       node.children.unshift(dot);
       edges.set(dot.id, { sources: [dot.id], targets: [state.initial], lines: [] });
     }
+    // Arrows to inner states come in from above, so the heading then gets a column to itself.
+    const within = (id) => id?.startsWith(`${state.id}.`);
+    const entered =
+      state.type !== 'parallel' && transitions.some(({ from, to }) => within(to) && !within(from));
+    const [top, left] = entered ? [14, width] : [state === root ? PAD : height + PAD, 14];
     node.layoutOptions = {
       ...SPACING,
-      'elk.padding': `[top=${state === root ? PAD : height + PAD},left=14,right=14,bottom=14]`,
+      'elk.padding': `[top=${top},left=${left},right=14,bottom=14]`,
       'elk.nodeSize.constraints': 'MINIMUM_SIZE',
       // ELK turns a downward layout on its side, and with it this size.
       'elk.nodeSize.minimum': `(${height},${width})`,

@@ -1,7 +1,6 @@
 // Reading a page as an accessibility tree, and acting on the elements that it names.
 import type { Locator, Page } from 'playwright-core';
 import { noop } from '../core/async.js';
-import { clipped } from '../core/clip.js';
 import { aborted, CallboardError, invalid, quote } from '../core/errors.js';
 import type { Limits } from '../core/limits.js';
 import type { Place, Snapshot, Target, Typing } from '../core/ports/browser.js';
@@ -32,10 +31,15 @@ async function guarded<T>(
   }
 }
 
-export function snapshot(page: Page, limits: Limits, signal: AbortSignal): Promise<Snapshot> {
+export function snapshot(page: Page, offset: number, limits: Limits, signal: AbortSignal): Promise<Snapshot> {
   return guarded(page, limits, signal, async () => {
     const tree = await page.ariaSnapshot({ mode: 'ai', signal });
-    return { ...(await placeOf(page)), snapshot: clipped(tree, limits.outputChars) };
+    const most = offset + limits.outputChars;
+    const lineEnd = tree.lastIndexOf('\n', most - 1) + 1;
+    const end = most >= tree.length ? tree.length : lineEnd > offset ? lineEnd : most;
+    const rest =
+      end < tree.length ? `[… ${tree.length - end} characters left out. Read on with offset: ${end}]` : '';
+    return { ...(await placeOf(page)), snapshot: tree.slice(offset, end).toWellFormed() + rest };
   });
 }
 
@@ -102,8 +106,17 @@ export const type = (page: Page, { text, submit, ...target }: Typing, limits: Li
   act(page, target, limits, signal, [
     'type into',
     async (element, options) => {
-      const isList = await element.evaluate((node) => node.tagName === 'SELECT');
-      await (isList ? element.selectOption(text, options) : element.fill(text, options));
+      const choices = await element.evaluate((node) =>
+        node instanceof HTMLSelectElement
+          ? Array.from(node.options, ({ label, value }) => ({ label, value }))
+          : undefined,
+      );
+      if (choices && !choices.some(({ label, value }) => label === text || value === text)) {
+        throw new Error(
+          `it has no option ${quote(text)}, only ${choices.map(({ label }) => quote(label)).join(', ')}`,
+        );
+      }
+      await (choices ? element.selectOption(text, options) : element.fill(text, options));
       if (submit) await element.press('Enter', options);
     },
   ]);

@@ -49,6 +49,8 @@ export async function visit(page: Page, url: URL, limits: Limits, signal: AbortS
         `${quote(url.href)} did not load within ${limits.browserWaitMs} ms. Check its server.`,
       );
     }
+    if (reasonOf(thrown).includes('Download is starting'))
+      throw invalid(`${quote(url.href)} is a download, which the browser refuses.`);
     throw new CallboardError(
       'PAGE_FAILED',
       `Cannot open ${quote(url.href)}: ${reasonOf(thrown)}. Check the URL and its server.`,
@@ -77,7 +79,19 @@ async function ofPage(
   const width = Math.min(whole.width, browserCapturePx);
   const height = Math.min(whole.height, browserCapturePx, Math.floor(imagePixels / width));
   const png = await page.screenshot({ fullPage: true, clip: { x: 0, y: 0, width, height }, signal });
-  if (width === whole.width && height === whole.height) return { png };
+  if (width === whole.width && height === whole.height) {
+    const scrollsInside = await page.evaluate(() =>
+      Array.from(document.querySelectorAll('body, body *')).some(
+        (box) =>
+          box.clientHeight > innerHeight / 2 &&
+          box.scrollHeight > box.clientHeight + 50 &&
+          /auto|scroll/.test(getComputedStyle(box).overflowY),
+      ),
+    );
+    return scrollsInside
+      ? { png, note: 'A region of the page scrolls, and only its visible part was captured.' }
+      : { png };
+  }
   return {
     png,
     note: `The page is ${whole.width}x${whole.height}. Only its top left ${width}x${height} was captured.`,

@@ -1,16 +1,28 @@
 // Gathers what goes wrong on a page between two calls, within a bound.
 import type { Page } from 'playwright-core';
+import { ignorable } from '../core/async.js';
 import { clipped } from '../core/clip.js';
 import type { Problems } from '../core/ports/browser.js';
 
 const LINE_CHARS = 500;
 
 export class ProblemLog {
+  /** Whether a dialog is answered with OK, instead of being dismissed. */
+  accepting = false;
   readonly #most: number;
   #lines = new Map<keyof Problems, { kept: Set<string>; leftOut: number }>();
 
   constructor(page: Page, most: number) {
     this.#most = most;
+    page.on('dialog', (dialog) => {
+      const fate = this.accepting ? 'accepted' : 'dismissed (browser_click takes acceptDialog)';
+      this.#add('notices', `A dialog was ${fate}. It said: ${JSON.stringify(dialog.message())}`);
+      ignorable(this.accepting ? dialog.accept() : dialog.dismiss());
+    });
+    page.on('popup', (popup) =>
+      this.#add('notices', `A new tab was closed. browser_navigate can open it: ${popup.url()}`),
+    );
+    page.on('download', (download) => this.#add('notices', `A download was refused: ${download.url()}`));
     page.on('pageerror', (error) => this.#add('consoleErrors', `Uncaught ${error.name}: ${error.message}`));
     page.on('console', (message) => {
       // The browser's own echo of a failed request, which is reported as that.

@@ -53,8 +53,13 @@ export class Browser {
         return visit(page, url, this.#limits, signal);
       },
       screenshot: (framing) => capture(this.#shownPage(session), framing, this.#limits, signal),
-      snapshot: () => snapshot(this.#shownPage(session), this.#limits, signal),
-      click: (target) => click(this.#shownPage(session), target, this.#limits, signal),
+      snapshot: (offset) => snapshot(this.#shownPage(session), offset, this.#limits, signal),
+      click: (target, acceptDialog) => {
+        const page = this.#shownPage(session);
+        const log = this.#seats.get(session)?.problems as ProblemLog;
+        log.accepting = acceptDialog;
+        return click(page, target, this.#limits, signal).finally(() => (log.accepting = false));
+      },
       type: (typing) => type(this.#shownPage(session), typing, this.#limits, signal),
       problems: () => this.#seats.get(session)?.problems?.take() ?? {},
     };

@@ -13,6 +13,9 @@ import { which } from './which.js';
 const CLEAR_LINE = '\x05 \x15';
 const TYPED = ' . "$__cb"';
 
+/** A program that died may have left the alternate screen or a scroll region on, which would hide output. */
+const TIDY_SCREEN = '\x1b[?1047l\x1b7\x1b[r\x1b8';
+
 /** How much of a command is shown to people who watch. */
 const SHOWN = { lines: 10, chars: 1000 };
 
@@ -21,7 +24,7 @@ function display(command: string, { column, cols }: { column: number; cols: numb
   const whole = command.trimEnd();
   const part = whole.slice(0, SHOWN.chars).split('\n').slice(0, SHOWN.lines).join('\n');
   const shown = `${part.replace(/[^\P{Cc}\n\t]/gu, '?').toWellFormed()}${part === whole ? '' : ' …'}`;
-  return `\x1b[${Math.ceil((column + TYPED.length) / cols)}A\x1b[${column + 1}G\x1b[J${shown}\n`;
+  return `${TIDY_SCREEN}\x1b[${Math.ceil((column + TYPED.length) / cols)}A\x1b[${column + 1}G\x1b[J${shown}\n`;
 }
 
 export const commandShells: CommandShellPort = {

@@ -15,7 +15,7 @@ export async function prepareLaunch(
   const file = await which(shell, request.env?.PATH, cwd);
   if (!file) {
     const hint = /\s/.test(shell)
-      ? 'Give the program alone, and its arguments in args.'
+      ? 'Give the program and each of its arguments separately.'
       : 'Check its path, or PATH.';
     throw invalid(`The shell ${quote(shell)} is missing or not executable. ${hint}`);
   }

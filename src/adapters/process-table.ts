@@ -26,7 +26,8 @@ export function parseProcStat(text: string): ProcessRow {
     session: Number(fields[3]),
     foregroundGroup: Number(fields[5]),
     startedAt: fields[19] ?? '',
-    zombie: fields[0] === 'Z' || fields[0] === 'X',
+    // A process whose first thread has ended shows as Z while its others run.
+    zombie: fields[0] === 'X' || (fields[0] === 'Z' && Number(fields[17]) <= 1),
   };
 }
 
@@ -44,6 +45,9 @@ export function parsePs(text: string): ProcessRow[] {
   );
 }
 
+export const outOfDescriptors = (error: unknown) =>
+  /^E[MN]FILE$/.test((error as NodeJS.ErrnoException).code ?? '');
+
 const statBuffer = Buffer.allocUnsafe(2048);
 
 function readStat(pid: number | string): ProcessRow | undefined {
@@ -54,7 +58,8 @@ function readStat(pid: number | string): ProcessRow | undefined {
     } finally {
       closeSync(fd);
     }
-  } catch {
+  } catch (error) {
+    if (outOfDescriptors(error)) throw error;
     return undefined; // It ended since the listing.
   }
 }

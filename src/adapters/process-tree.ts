@@ -2,11 +2,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ignorable } from '../core/async.js';
 import type { ProcessTree } from '../core/ports/processes.js';
-import { type ProcessRow, type ProcessTable, readProcessTable } from './process-table.js';
+import { outOfDescriptors, type ProcessRow, type ProcessTable, readProcessTable } from './process-table.js';
 
 /** There is no event for the death of a grandchild, so `gone` polls: quickly at first. */
 const FIRST_POLL_MS = 2;
 const LAST_POLL_MS = 100;
+
+/** How often a session that has outlived its leader is looked at, to follow it as its members change. */
+const FOLLOW_MS = 1000;
 
 export interface System {
   readTable(): Promise<ProcessTable>;
@@ -35,7 +38,10 @@ export class SessionTree implements ProcessTree {
   readonly #untouchable = new Set<number>();
   #leaderAlive = true;
   #lastLook: Promise<unknown> | undefined;
-  #killing = false;
+  /** What was last sent to end the tree. */
+  #ending: NodeJS.Signals | undefined;
+  /** When the session was last seen to have a member. */
+  #sessionSeenAt = Number.NEGATIVE_INFINITY;
 
   constructor(leader: number, system = realSystem) {
     this.#leader = leader;
@@ -43,23 +49,25 @@ export class SessionTree implements ProcessTree {
   }
 
   /**
-   * Call it as the leader is reaped. From then on its pid may be reused, so the session counts as
-   * ours only while a member that was seen in it now, or since, is still there.
+   * Call it as the leader is reaped. Its pid may be reused once its session is empty, so from now on the
+   * session is ours only while a known member is in it, or it was seen a moment ago and has no leader.
    */
   leaderExited(): void {
     this.#lastLook = ignorable(
-      this.#system.readTable().then((table) => this.#collect(table, !table.byPid.has(this.#leader))),
+      this.#readTable().then((table) => this.#collect(table, !table.byPid.has(this.#leader))),
     );
     this.#leaderAlive = false;
+    ignorable(this.#follow());
   }
 
   terminate(): Promise<void> {
+    this.#ending ??= 'SIGHUP';
     // CONT lets a stopped job act on the other two.
     return this.#signal('SIGHUP', 'SIGTERM', 'SIGCONT');
   }
 
   kill(): Promise<void> {
-    this.#killing = true;
+    this.#ending = 'SIGKILL';
     return this.#signal('SIGKILL');
   }
 
@@ -68,13 +76,34 @@ export class SessionTree implements ProcessTree {
       const left = await this.#members();
       if (left.length === 0 && (!this.#leaderAlive || this.#untouchable.has(this.#leader))) return;
       // A member may have forked between the scan and the kill.
-      if (this.#killing) this.#send(left, ['SIGKILL']);
+      if (this.#ending === 'SIGKILL') this.#send(left, ['SIGKILL']);
       await sleep(waitMs);
     }
   }
 
   async isEmpty(): Promise<boolean> {
     return (await this.#members()).length === 0;
+  }
+
+  async #follow(): Promise<void> {
+    await this.#lastLook;
+    while (this.#known.size > 0) {
+      // On the beat, so that all such trees share one reading of the table.
+      await sleep(FOLLOW_MS - (Date.now() % FOLLOW_MS), undefined, { ref: false });
+      await this.#members();
+    }
+  }
+
+  async #readTable(): Promise<ProcessTable> {
+    for (; ; await sleep(LAST_POLL_MS)) {
+      try {
+        return await this.#system.readTable();
+      } catch (error) {
+        if (!outOfDescriptors(error)) throw error;
+        // The leader is known without the table, and its end frees descriptors.
+        if (this.#leaderAlive && this.#ending) this.#system.signal(this.#leader, this.#ending);
+      }
+    }
   }
 
   async #signal(...signals: NodeJS.Signals[]): Promise<void> {
@@ -90,9 +119,12 @@ export class SessionTree implements ProcessTree {
   async #members(): Promise<ProcessRow[]> {
     await this.#lastLook;
     if (!this.#leaderAlive && this.#known.size === 0) return [];
-    const table = await this.#system.readTable();
+    const table = await this.#readTable();
     await this.#lastLook;
-    return this.#collect(table, this.#leaderAlive).filter(({ pid }) => !this.#untouchable.has(pid));
+    const unbroken = Date.now() - this.#sessionSeenAt < 2 * FOLLOW_MS && !table.byPid.has(this.#leader);
+    return this.#collect(table, this.#leaderAlive || unbroken).filter(
+      ({ pid }) => !this.#untouchable.has(pid),
+    );
   }
 
   #collect(table: ProcessTable, sessionIsOurs: boolean): ProcessRow[] {
@@ -117,6 +149,7 @@ export class SessionTree implements ProcessTree {
     }
     const living = [...found].filter((row) => !row.zombie);
     this.#known = new Map(living.map((row) => [row.pid, row.startedAt]));
+    if (living.some(({ session }) => session === this.#leader)) this.#sessionSeenAt = Date.now();
     return living;
   }
 }

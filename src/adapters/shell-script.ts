@@ -108,8 +108,11 @@ export function startUpScript({
   ].join('\n');
 }
 
-/** `&& :` keeps a status for `$?` without tripping `set -e`; the redirections keep `set -x` quiet. */
+/**
+ * `&& :` keeps a status for `$?` without tripping `set -e`, and /dev/null keeps `set -x` quiet. Redirecting
+ * `eval` to the terminal makes the shell undo an `exec >file` afterwards, which would hide the prompt.
+ */
 export function commandScript(run: number, command: string, display: string): string {
   const start = `{ __cb_start ${run} ${shellQuote(display)} && :; } 2>/dev/null`;
-  return `${start}; eval ${shellQuote(` ${command}`)}; { __cb_end ${run} && :; } 2>/dev/null\n`;
+  return `${start}; eval ${shellQuote(` ${command}`)} >&0 2>&0; { __cb_end ${run} && :; } 2>/dev/null\n`;
 }

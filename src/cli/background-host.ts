@@ -1,6 +1,7 @@
 // Starts a host that outlives this process, unless another process gets there first.
 import { spawn } from 'node:child_process';
-import { closeSync, mkdirSync, openSync, readFileSync, statSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, statSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -32,7 +33,9 @@ function startHost(dataDir: string): () => string | undefined {
   closeSync(log);
   let lastWords: string | undefined;
   child.on('error', (error) => (lastWords = error.message));
-  child.on('exit', () => (lastWords = readFileSync(logFile).subarray(from).toString().slice(-2000)));
+  child.on('exit', async () => {
+    lastWords = (await readFile(logFile).catch(() => Buffer.of())).subarray(from).toString().slice(-2000);
+  });
   child.unref();
   return () => lastWords;
 }

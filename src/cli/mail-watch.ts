@@ -1,14 +1,16 @@
 // Makes a command a mail participant: runs it for each message, and mails back what it prints.
+import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createCommandRunner } from '../adapters/command.js';
 import { Environment } from '../adapters/environment.js';
 import { Roots } from '../adapters/roots.js';
+import { shellQuote } from '../adapters/shell-script.js';
 import { disconnected } from '../client/link.js';
 import type { Delivery, Inbox, Mail } from '../core/api/mail.js';
 import { noop, onAbort } from '../core/async.js';
-import { Clip } from '../core/clip.js';
+import { Clip, clipped } from '../core/clip.js';
 import { type CallboardError, messageOf } from '../core/errors.js';
 import { DEFAULT_LIMITS } from '../core/limits.js';
 import { silentLogger } from '../core/log.js';
@@ -25,7 +27,7 @@ export interface WatchSettings extends Inbox {
   scratchDir: string;
 }
 
-type Outcome = { printed: string } | { failure: string; stderr: string };
+type Outcome = { printed: string } | { failure: string; said: string };
 
 const LONGEST_BACK_OFF_MS = 60_000;
 /** As UTF-8, with its marker, this always fits in a message. */
@@ -74,7 +76,7 @@ class Watcher {
       if (attempt === attempts) {
         const tries = attempts === 1 ? '1 attempt' : `${attempts} attempts`;
         const notice = `${message.to} could not handle this message, and gave up after ${tries}: ${outcome.failure}`;
-        return this.#finish(message, `${notice}\n\n${outcome.stderr}`);
+        return this.#finish(message, `${notice}\n\n${outcome.said}`);
       }
       const waitMs = Math.min(backoff * 2 ** (attempt - 1), Math.max(backoff, LONGEST_BACK_OFF_MS));
       await sleep(waitMs, undefined, { signal: this.#stopped }).catch(noop);
@@ -119,7 +121,10 @@ class Watcher {
       clearTimeout(timer);
       forget();
     }
-    return { failure, stderr: output.stderr.result().output };
+    return {
+      failure,
+      said: clipped(output.stdout.result().output, STDERR_CHARS) + output.stderr.result().output,
+    };
   }
 
   async #finish(message: Delivery, printed: string): Promise<void> {
@@ -129,6 +134,9 @@ class Watcher {
       if (body) await this.#mail.reply(message.id, { from: message.to, body, key: `reply:${message.id}` });
     } catch (error) {
       const { code, message: why } = error as CallboardError;
+      // The host's limit on a body may be below the default.
+      if (code === 'INVALID_INPUT' && body.length > 200)
+        return this.#finish(message, clipped(body, body.length >> 1));
       if (code !== 'CONFLICT' && code !== 'CONVERSATION_CLOSED') throw error;
       await note(`${message.id}: no reply was sent. ${why}`);
     }
@@ -141,7 +149,11 @@ export async function watchMail(mail: Mail, settings: WatchSettings, stopped: Ab
   const { name, conversation, workspace } = settings;
   const environment = new Environment(silentLogger, DEFAULT_LIMITS.envLookupMs);
   const commands = createCommandRunner(await Roots.resolve(undefined), environment, DEFAULT_LIMITS);
-  const watcher = new Watcher(mail, settings, commands.run, stopped);
+  // The command runs in each message's workspace, but `./agent.sh` was typed here.
+  const exec = settings.exec.replace(/^\.\.?\/[\w./-]+(?=\s|$)/, (path) =>
+    existsSync(path) ? shellQuote(resolve(path)) : path,
+  );
+  const watcher = new Watcher(mail, { ...settings, exec }, commands.run, stopped);
   await mail.register({ name, kind: 'agent' });
   await note(`Watching mail for ${safeLine(name)}. Ctrl-C stops.`);
   try {

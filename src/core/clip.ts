@@ -42,3 +42,13 @@ export function clipped(text: string, maxChars: number): string {
   clip.add(text.toWellFormed());
   return clip.result().output;
 }
+
+const MARKER_CHARS = 64;
+
+/** The same, for text that grows when it is escaped: the bound holds for what `escaped` makes of it. */
+export function clippedToFit(text: string, maxChars: number, escaped: (text: string) => string): string {
+  for (let room = maxChars; ; room = Math.floor(room * 0.8)) {
+    const fitted = clipped(text, room);
+    if (room < MARKER_CHARS || escaped(fitted).length <= maxChars + MARKER_CHARS) return fitted;
+  }
+}

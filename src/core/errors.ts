@@ -79,7 +79,8 @@ export const aborted = () => new CallboardError('CANCELLED', 'The wait was ended
 
 export function messageOf(thrown: unknown): string {
   try {
-    return String((thrown as Partial<Error> | undefined)?.message ?? thrown);
+    const said = (thrown as Partial<Error> | undefined)?.message ?? thrown;
+    return String(said) === '[object Object]' ? JSON.stringify(said) : String(said);
   } catch {
     return 'a value that cannot be printed was thrown';
   }

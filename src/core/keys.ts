@@ -73,9 +73,7 @@ export function encodeKeys(keys: string[], cursorKeyMode: boolean): string {
     .map((key) => {
       const sequence = keySequence(key, cursorKeyMode);
       if (sequence !== undefined || !/^(C-|M-|Ctrl[-+]|Alt[-+])\S+$/.test(key)) return sequence ?? key;
-      throw invalid(
-        `${quote(key)} is no key, so nothing was typed. Keys look like ${KEY_EXAMPLES}. For text, use write.`,
-      );
+      throw invalid(`${quote(key)} is no key, so nothing was typed. Keys look like ${KEY_EXAMPLES}.`);
     })
     .join('');
 }

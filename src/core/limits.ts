@@ -37,7 +37,7 @@ export const DEFAULT_LIMITS = {
   exitedTerminalMs: 24 * HOUR,
   /** Time for the platform to name a forwarded variable, so that a hung lookup cannot block `open`. */
   envLookupMs: SECOND,
-  /** Command output handed to a model. Longer output keeps its head and its tail. */
+  /** Command output, a page's snapshot or a mail tool's messages, for a model. Longer output keeps its head and its tail. */
   outputChars: 32_000,
 
   // Screens
@@ -125,10 +125,12 @@ export const DEFAULT_LIMITS = {
   requestImages: 100,
   /** Their base64. It leaves 4 MB for text under the lowest of the providers' limits on a request. */
   requestImageBytes: 16_000_000,
-  /** One result or mail body for a model. A longer one keeps its head and its tail. */
+  /** One result or mail body in a turn. A longer one keeps its head and its tail. */
   resultChars: 48_000,
   /** Messages in one turn. The rest wait for the next. */
   mailPerTurn: 20,
+  /** Their bodies. A turn takes no further message once it holds this much. */
+  mailPerTurnChars: 96_000,
 
   // Browser
   /** Sessions with a browser context: each holds a renderer. The longest idle makes way. */

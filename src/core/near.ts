@@ -1,5 +1,5 @@
 // Suggests what a mistyped name was meant to be.
-import { quote } from './errors.js';
+import { invalid, quote } from './errors.js';
 
 function editDistance(a: string, b: string): number {
   let row = Array.from({ length: b.length + 1 }, (_, j) => j);
@@ -27,4 +27,17 @@ export function didYouMean(typed: string, names: Iterable<string>): string {
     .sort((a, b) => a.distance - b.distance)
     .slice(0, 3);
   return near.length ? ` Did you mean ${near.map(({ name }) => quote(name)).join(' or ')}?` : '';
+}
+
+/** Refuses an option that looks meant for one that is missing, which would be ignored in silence. */
+export function refuseMisspelt(what: string, given: unknown, known: string[]): void {
+  for (const [name, value] of Object.entries(given ?? {})) {
+    if (value === undefined || name === 'signal' || known.includes(name)) continue;
+    if (name === '0')
+      throw invalid(`The options of ${what} must be an object, with any of: ${known.join(', ')}.`);
+    const missing = known.filter((each) => (given as Record<string, unknown>)[each] === undefined);
+    const times = missing.filter((each) => each.endsWith('Ms') && /^timeout|Ms$/.test(name));
+    const near = didYouMean(name, missing) || didYouMean(times.at(-1) ?? name, times);
+    if (near && name.length > 2) throw invalid(`${what} has no option ${quote(name)}.${near}`);
+  }
 }

@@ -5,11 +5,11 @@ import type { UseTab } from './ports/browser.js';
 import type { RunCommand } from './ports/processes.js';
 import type { ToolContext } from './tool.js';
 
-/** Takes an inbox's oldest mail, within `room` but at least one message, and acknowledges it. */
+/** Takes an inbox's oldest mail, within `room` but at least one message, and acknowledges it if it is `given`. */
 export type CollectMail = (
   inbox: Inbox,
   room: { messages: number; chars: number },
-  signal: AbortSignal,
+  given: Promise<boolean>,
 ) => Promise<{ messages: Message[]; more: boolean }>;
 
 export interface ToolHost {

@@ -9,7 +9,7 @@ import { checkParams, type Handlers, REQUESTS, rowOf, STREAMS } from './table.js
 type AnyHandler = (params: unknown, signal?: AbortSignal) => unknown;
 type AnySource = Source<unknown, unknown, unknown, Record<string, AnyHandler>>;
 
-class LocalStream implements AnyStream {
+export class LocalStream implements AnyStream {
   readonly #method: string;
   readonly #refuse: (thrown: unknown) => never;
   /** Not a promise when it need not be, so that a start and its cancel take effect in one tick. */

@@ -91,16 +91,19 @@ export function browserTools(given: BrowserOptions = {}): Tool[] {
     name: 'browser_snapshot',
     description:
       'Reads the open page as an accessibility tree: its text, and a [ref=…] for each element, to use with browser_click and browser_type. Prefer it to a screenshot for finding things.',
-    input: z.object({}),
-    run: (_, ctx) => useTab(ctx, (tab) => tab.snapshot()),
+    input: z.object({ offset: z.int().min(0).nullish().describe('Where to read on from, in a long page.') }),
+    run: ({ offset }, ctx) => useTab(ctx, (tab) => tab.snapshot(offset ?? 0)),
   });
 
   const click = defineTool({
     name: 'browser_click',
     description:
-      'Clicks an element of the open page, and waits for any page that this opens. Returns the URL and title.',
-    input: z.object(target),
-    run: (input, ctx) => useTab(ctx, (tab) => tab.click(targetOf(input))),
+      'Clicks an element of the open page, and waits for the page that it leads to. Returns the URL and title, and notices of dialogs, new tabs and downloads.',
+    input: z.object({
+      ...target,
+      acceptDialog: z.boolean().nullish().describe('Answer OK to a dialog that the click opens.'),
+    }),
+    run: (input, ctx) => useTab(ctx, (tab) => tab.click(targetOf(input), input.acceptDialog ?? false)),
   });
 
   const type = defineTool({

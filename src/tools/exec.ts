@@ -13,7 +13,8 @@ export const exec = () =>
       'Runs one shell command to its end, in a fresh bash with no terminal and no input, and returns its exit ' +
       'code and output (stdout and stderr together; long output keeps its start and end). Nothing carries ' +
       'over between calls.',
-    input: z.object({
+    // Strict, or a model's `workdir` would run the command in the wrong place.
+    input: z.strictObject({
       command: shellText.min(1).describe('The shell command. It may have several lines.'),
       cwd: shellText.optional().describe('The absolute path of the directory to run it in.'),
       env: z.record(z.string(), shellText).optional().describe('Environment variables to add.'),
@@ -23,6 +24,7 @@ export const exec = () =>
       const output = new Clip(limits.outputChars);
       const exitCode = await runCommand({
         ...input,
+        cwd: input.cwd || undefined,
         signal: ctx.signal,
         async onOutput(stream, text) {
           output.add(text);

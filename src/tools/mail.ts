@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { nameKey } from '../core/address.js';
 import type { SendReceipt } from '../core/api/mail.js';
 import { onAbort } from '../core/async.js';
-import { clipped } from '../core/clip.js';
+import { clippedToFit } from '../core/clip.js';
 import { CallboardError, invalid, quote } from '../core/errors.js';
 import { defineTool, type Tool, type ToolContext } from '../core/tool.js';
 import { hostOf } from '../core/tool-host.js';
@@ -99,7 +99,8 @@ export function mailTools(): Tool[] {
         const name = await senderOf(ctx);
         if (waitMs) await waitForMail(name, conversation, waitMs, ctx);
         const room = { messages: limits.mailPerTurn, chars: limits.outputChars };
-        const { messages, more } = await collectMail({ name, conversation }, room, ctx.signal);
+        const given = ctx.board.calls.attach(ctx.callId).result.then(({ status }) => status === 'ok');
+        const { messages, more } = await collectMail({ name, conversation }, room, given);
         return {
           messages: messages.map(({ id, from, conversation, toWorkspace, replyAddress, subject, body }) => ({
             id,
@@ -108,7 +109,7 @@ export function mailTools(): Tool[] {
             workspace: toWorkspace,
             replyAddress,
             subject,
-            body: clipped(body, limits.outputChars),
+            body: clippedToFit(body, limits.outputChars, JSON.stringify),
           })),
           more,
         };

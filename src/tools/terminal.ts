@@ -54,8 +54,20 @@ async function observe(terminal: string, waitMs: number, ctx: ToolContext) {
     .catch((error: CallboardError) => {
       if (error.code !== 'INVALID_INPUT' && error.code !== 'NOT_SUPPORTED') throw error;
     });
-  const shellExitCode = (await terminals.get(terminal))?.exitCode ?? undefined;
-  return { ...run, ...shown(await terminals.screen(terminal)), shellExitCode };
+  const { foreground: busy, exitCode } = (await terminals.get(terminal)) ?? {};
+  return {
+    ...shown(await terminals.screen(terminal)),
+    busy,
+    lastRun: run,
+    shellExitCode: exitCode ?? undefined,
+  };
+}
+
+/** What is typed is echoed, and the echo must not pass for the answer. */
+function pastEcho(typed: string, wanted: string): { text: string } | { pattern: string } {
+  if (!typed.includes(wanted)) return { text: wanted };
+  const lines = typed.trimEnd().split(/\r\n?|\n/).length;
+  return { pattern: `(?<![^])(?:[^\\n]*\\n){${lines}}[^]*${wanted.replace(/[^\w\s]/g, '\\$&')}` };
 }
 
 export const terminalTools = (): Tool[] => [
@@ -71,7 +83,7 @@ export const terminalTools = (): Tool[] => [
     }),
     async run({ cwd, cols = 120, rows = 40 }, ctx) {
       const info = await ctx.board.terminals.open({
-        cwd,
+        cwd: cwd || undefined,
         cols,
         rows,
         commands: true,
@@ -86,7 +98,7 @@ export const terminalTools = (): Tool[] => [
   defineTool({
     name: 'terminal_run',
     description:
-      'Runs a shell command in an open terminal and returns its output as plain text. status is "done", with ' +
+      'Runs a shell command in an open terminal and returns its output as shown, so tabs become spaces. status is "done", with ' +
       'exitCode, or "running" if it outlasts waitMs, as a server or a prompt for input does; it then keeps running.',
     input: z.object({
       id,
@@ -105,7 +117,8 @@ export const terminalTools = (): Tool[] => [
             'See why with terminal_read, answer or stop it with terminal_send, or open another terminal.';
           throw new CallboardError(error.code, `Terminal ${id} is busy, so nothing was run. ${remedy}`);
         });
-      if (run.status === 'done') return run;
+      const shellExitCode = (await terminals.get(id))?.exitCode ?? undefined;
+      if (run.status === 'done') return { ...run, shellExitCode };
       const screen = await terminals.screen(id);
       return { ...run, ...(screen.altScreen && shown(screen)), note: STILL_RUNNING };
     },
@@ -115,7 +128,7 @@ export const terminalTools = (): Tool[] => [
     name: 'terminal_send',
     description:
       'Types into the program running in a terminal: first text, then keys. Returns the screen once it has ' +
-      'settled, and the state of the last command. To answer a prompt, give text and keys ["Enter"].',
+      'settled. lastRun is about the last terminal_run, not about what you typed. To answer a prompt, give text and keys ["Enter"].',
     input: z.object({
       id,
       text: z.string().optional().describe('Typed exactly as given.'),
@@ -136,7 +149,9 @@ export const terminalTools = (): Tool[] => [
       }
       if (text) await terminals.write(id, text);
       if (keys.length > 0) await terminals.keys(id, keys);
-      const wanted = waitFor ? { text: waitFor, since: bytesOut, quietMs: 50, timeoutMs: waitMs } : SETTLE;
+      const wanted = waitFor
+        ? { ...pastEcho(text, waitFor), since: bytesOut, quietMs: 50, timeoutMs: waitMs }
+        : SETTLE;
       const { matched } = await terminals.waitFor(id, { ...wanted, signal: ctx.signal });
       return { ...(waitFor && { matched }), ...(await observe(id, 0, ctx)) };
     },
@@ -145,7 +160,7 @@ export const terminalTools = (): Tool[] => [
   defineTool({
     name: 'terminal_read',
     description:
-      "Returns a terminal's screen, and the last command's status and its output since you last looked. It " +
+      "Returns a terminal's screen, and as lastRun the last terminal_run's status and new output. It " +
       'first waits for that command to finish, or for waitFor. Without an id, it lists your terminals.',
     input: z.object({
       id: id.optional(),

@@ -48,7 +48,9 @@ function flattened(schema: Schema, root: Schema, tool: string, depth = 0): Objec
     );
   }
   const flatten = (branches: unknown) =>
-    ((branches ?? []) as Schema[]).map((branch) => flattened(branch, root, tool, depth + 1));
+    ((branches ?? []) as Schema[])
+      .filter(({ type }) => type !== 'null')
+      .map((branch) => flattened(branch, root, tool, depth + 1));
   const [choices, parts] = [flatten(anyOf ?? oneOf), [own, ...flatten(allOf)]];
   if (choices.length === 0 && parts.length === 1) return { type: 'object', properties: {}, ...own };
 

@@ -53,3 +53,32 @@ it('reads /proc and ps, whatever a command is named', () => {
     { ...common, session: 42, startedAt: 'Mon Jan  5 10:00:00 2026', zombie: true },
   ]);
 });
+
+it('follows a session whose members have all been replaced since the last look', async () => {
+  const system = treeOver([row(101, 1, 100)]);
+  system.tree.leaderExited();
+  await system.tree.isEmpty();
+  system.rows = [row(102, 1, 100), STRANGER];
+  await system.tree.kill();
+  expect(system.signalled).toEqual([102]);
+});
+
+it('signals the leader alone while there is no descriptor to read the table with', async () => {
+  const signalled = [];
+  const tree = new SessionTree(100, {
+    async readTable() {
+      if (signalled.length === 0) throw Object.assign(new Error('full'), { code: 'EMFILE' });
+      return new ProcessTable([row(101, 1, 100)]);
+    },
+    signal: (pid) => signalled.push(pid) > 0,
+  });
+  await tree.kill();
+  expect(signalled).toEqual([100, 101]);
+});
+
+it.each([
+  [1, true],
+  [2, false],
+])('counts a process in state Z with %i threads as ended: %s', (threads, ended) => {
+  expect(parseProcStat(`42 (a) Z 7 42 40 0 0 0 0 0 0 0 0 0 0 0 20 0 ${threads} 0 9876`).zombie).toBe(ended);
+});

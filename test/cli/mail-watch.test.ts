@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { connected, tempDir } from '../support/boards.js';
@@ -92,4 +92,12 @@ it('ends its command when it is stopped, and leaves the message for the next wat
   expect(isAlive(Number(readFileSync(join(repo, 'pid'), 'utf8')))).toBe(false);
   await watch('coder', 'cat');
   expect((await answer()).body).toBe('Again');
+});
+
+it('finds ./a-script where it was started, and reports what a failing one printed', async () => {
+  const { tool, mail, watch, answer } = await setUp();
+  writeFileSync(join(tool.home, 'agent.sh'), '#!/bin/sh\necho the reason; exit 3\n', { mode: 0o755 });
+  await watch('coder', './agent.sh', '--attempts', '1');
+  await mail.send({ from: 'ann', to: { name: 'coder', path: tempDir() }, body: 'Go.' });
+  expect((await answer()).body).toMatch(/exited with 3\.\n\nthe reason$/);
 });

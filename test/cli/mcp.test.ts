@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { connected } from '../support/boards.js';
 import { cli, cliWithHost, isAlive, MAIN } from '../support/cli.js';
 import { RED, seen } from '../support/images.js';
 import { painted, site } from '../support/pages.js';
@@ -127,4 +128,14 @@ it('starts one host for clients that come at once, which outlives them until it 
   expect(await tool.run(['stop'])).toEqual({ code: 0, stdout: 'Stopped the host.\n', stderr: '' });
   expect(await tool.run(['stop'])).toEqual({ code: 0, stdout: '', stderr: 'No host is running.\n' });
   expect(await seenBy(clients[1])).not.toMatch(`${pid} `);
+});
+
+it('cancels the call of an HTTP client that has gone, so that its mail waits', async () => {
+  const tool = await cliWithHost();
+  const { calls } = await connected(tool.server);
+  const { client, use } = await overHttp(tool, 'coder');
+  use('mail_inbox', { waitMs: 200_000 }).catch(() => {});
+  await expect.poll(() => calls.list()).toMatchObject([{ state: 'running' }]);
+  await client.close();
+  await expect.poll(() => calls.list()).toMatchObject([{ result: { status: 'cancelled' } }]);
 });

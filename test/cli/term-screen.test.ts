@@ -10,6 +10,8 @@ it('runs commands, passes on their codes, and follows one that outlasts the wait
     stdout: 'one\ntwo\n',
     stderr: '',
   });
+  expect((await run(['term', 'run', id, 'printf', '<%s>', 'a b'])).stdout).toBe('<a b>');
+  expect((await run(['term', 'send', id, 'grep', '-n', 'x'])).code).toBe(2);
   expect((await run(['term', 'run', id, '--wait', '50ms', 'read -rs word; echo "<$word>"'])).code).toBe(124);
   await run(['term', 'keys', id, 'hi', 'Enter']);
   expect(await run(['term', 'run', id])).toEqual({ code: 0, stdout: '<hi>\n', stderr: '' });

@@ -63,6 +63,8 @@ onEveryTransport('a call', (setUp) => {
     expect(await start({ input: { b: 2, a: 1 } }).result).toEqual(first);
     expect((await errorOf(start({ input: { a: 2 } }))).code).toBe('CONFLICT');
     expect((await errorOf(start({ tool: 'other' }))).code).toBe('CONFLICT');
+    expect((await errorOf(start({ session: 'other' }))).code).toBe('CONFLICT');
+    expect((await errorOf(start({ agent: 'other' }))).code).toBe('CONFLICT');
     await start({ id: 'crowds it out', tool: 'other' }).result;
     expect((await errorOf(start())).code).toBe('RESULT_GONE');
     expect(state.runs).toBe(1);
@@ -99,6 +101,42 @@ onEveryTransport('a call', (setUp) => {
     const { board } = await setUp({ tools: [hasty], limits: { unreadCallBytes: 1_000_000 } });
     const events = await collect(board.calls.start({ tool: 'hasty' }).events());
     expect([events.length, gist(events.at(-1))]).toEqual([10, 'OVERFLOW']);
+  });
+
+  it('only pauses, on a board that fills up, if its tool awaits each emit', async () => {
+    const { board } = await setUp({ tools: [counter], limits: { unreadBoardBytes: 1_000_000 } });
+    const streams = range(10).map(() =>
+      board.calls.start({ tool: 'count', input: { to: 100, pad: 10_000 } }).events(),
+    );
+    const ends = [];
+    for (const stream of streams) ends.push(gist((await collect(stream)).at(-1)));
+    expect(ends).toEqual(Array(10).fill('ok'));
+  });
+
+  it('takes null for an optional field, and a thrown object or an Error for a message', async () => {
+    const hand = puppet();
+    const strict = tool(
+      'strict',
+      (input) => Promise.reject(input),
+      z.object({ a: z.string().optional(), b: z.int() }),
+    );
+    const { board } = await setUp({ tools: [strict, hand.tool], limits: { cancelGraceMs: 1 } });
+    expect((await errorOf(board.calls.start({ tool: 'strict', input: { a: null, b: 1 } }))).message).toBe(
+      '{"b":1}',
+    );
+    const call = board.calls.start({ tool: 'puppet' });
+    await board.calls.cancel(call.id, new Error('Why.'));
+    expect(await errorOf(call)).toEqual({ code: 'CANCELLED', message: 'Why.' });
+  });
+
+  it('is refused, like any request, for an option that is misspelt', async () => {
+    const { board } = await setUp({ tools: [counter] });
+    expect((await errorOf(board.calls.start({ tool: 'count', timeout: 5 }))).message).toContain(
+      '"timeoutMs"',
+    );
+    await expect(board.terminals.open({ command: 'python3' })).rejects.toThrow('"commands"');
+    await expect(board.terminals.run('t', 'ls', { timeoutMs: 5 })).rejects.toThrow('"waitMs"');
+    await expect(board.shots.drain('s', 'gemini')).rejects.toThrow('must be an object');
   });
 
   it('is not held up by a watcher, which throws LAGGED when it is too far behind', async () => {

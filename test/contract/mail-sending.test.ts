@@ -100,11 +100,12 @@ onEveryTransport('sending mail', (setUp) => {
     expect(await refused({ to: 'codr' })).toEqual({
       code: 'NO_RECIPIENT',
       message:
-        'The recipient "codr" is not registered. Did you mean "coder"? A new name needs mail.register().',
+        'The recipient "codr" is not registered. Did you mean "coder"? A new name must be registered first.',
     });
     expect(await refused({ from: 'stranger' })).toEqual({
       code: 'NO_RECIPIENT',
-      message: 'The sender "stranger" is not registered. A new name needs mail.register().',
+      message:
+        'The sender "stranger" is not registered. Registered: Ada, coder, reviewer. A new name must be registered first.',
     });
     expect(await refused({ to: 'coder@/srv/app.v2' })).toEqual({
       code: 'NO_CONVERSATION',

@@ -50,6 +50,16 @@ onEveryTransport('run', (setUp) => {
       expect(await run('echo fine')).toEqual(done('fine\n'));
     });
 
+    it.each(["printf '\\033[?1049h'", "printf '\\033[3;10r'", 'exec 2>/dev/null', 'exec >log 2>&1'])(
+      'gives all the output of the run after `%s`',
+      async (command) => {
+        const { run } = await shellWith({ shell });
+        await run(command);
+        const numbers = Array.from({ length: 30 }, (_, n) => `${n}\n`).join('');
+        expect(await run('seq 0 29; echo said >&2')).toEqual(done(`${numbers}said\n`));
+      },
+    );
+
     it('keeps the directory, variables and functions', async () => {
       const { run, home } = await shellWith({ shell });
       await run('mkdir sub && cd sub; word=kept; say() { echo "$1 $word in $PWD"; }');

@@ -112,6 +112,18 @@ onEveryTransport('a screen', (setUp) => {
     await sees('033 +O +A');
   });
 
+  it('keeps input in order behind a key that waits for the emulator', async () => {
+    const { id, terminals, sees, press } = await driving(sh(`${RAW} echo ready; head -c5 | od -An -c`));
+    await sees('ready');
+    await Promise.all([press('Down'), press('x'), terminals.write(id, 'y')]);
+    await sees('033 +\\[ +B +x +y');
+  });
+
+  it('gets through output that asks for a billion scrolls, repeats or tabs', async () => {
+    const asks = [...'STLMbIZ'].map((final) => `x\\033[999999999${final}`).join('');
+    await (await driving(sh(`printf '${asks}\\nafter'`))).sees('after');
+  });
+
   it('is restored with its modes after the ring has wrapped, and live output follows', async () => {
     const modes = '\\033[?1049h\\033[?2004h\\033[?1h\\033[?1002h\\033[?1006h';
     const churn = "n=0; while [ $n -lt 3000 ]; do n=$((n+1)); printf '\\033[9;5Hcount %d' $n; done";

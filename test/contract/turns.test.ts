@@ -193,3 +193,14 @@ it('keeps sixty turns of images that barely compress in budget, with an image in
   expect(sent).toEqual({ images: 60, bytes: base64 });
   expect(base64).toBeLessThanOrEqual(16_000_000);
 });
+
+it('bounds the mail of a turn as it is written, and leaves the rest for the next', async () => {
+  const board = await localBoard();
+  await stock(board);
+  for (let n = 0; n < 5; n++)
+    await board.mail.send({ from: 'ann', to: 'coder@/repo', body: '<'.repeat(48_000) });
+  const turn = await board.turns.prepare({ inbox });
+  expect(turn.messages[0].content.map(({ text }) => text.length < 49_000)).toEqual([true, true, true]);
+  await turn.commit();
+  expect((await board.turns.prepare({ inbox })).messages[0].content).toHaveLength(2);
+});

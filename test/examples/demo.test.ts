@@ -1,12 +1,12 @@
 import { readdirSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { tempDir } from '../support/boards.js';
+import { connected, tempDir } from '../support/boards.js';
 import { isAlive, launch, ROOT } from '../support/cli.js';
 import { needs } from '../support/programs.js';
 
-function demo() {
+function demo(...args) {
   const TMPDIR = tempDir();
-  const running = launch(process.execPath, ['examples/demo.js'], {
+  const running = launch(process.execPath, ['examples/demo.js', ...args], {
     cwd: ROOT,
     env: { ...process.env, TMPDIR },
   });
@@ -43,4 +43,13 @@ it('leaves nothing behind when it is interrupted', async () => {
   running.child.kill('SIGINT');
   expect(await running.done).toMatchObject({ code: 130, stderr: 'Interrupted.\n' });
   expect(leftBehind()).toEqual({ files: [], server: false });
+});
+
+it('with --watch, serves its board and starts once someone is looking', async () => {
+  const { running } = demo('--watch');
+  await expect.poll(() => running.stdout).toMatch(/^watch +open http:\S+\n$/);
+  const { inspector } = await connected({ url: /http:\S+/.exec(running.stdout)[0] });
+  await expect.poll(async () => (await inspector.overview()).live.conversation).toEqual({ open: 1 });
+  running.child.kill('SIGINT');
+  expect((await running.done).code).toBe(130);
 });

@@ -55,6 +55,37 @@ describe.skipIf(!needs('chromium'))('acting on a page', () => {
     expect(await use('click', {})).toEqual(refusal('Name the element'));
   });
 
+  it('tells of dialogs and new tabs, and accepts a dialog when asked', async () => {
+    const page = `<a href="/other" target="_blank">Tab</a><select><option>One</select>
+      <button onclick="document.title = confirm('Delete?')">Delete</button>`;
+    const origin = await site({ '/': page, '/other': 'Other' });
+    const { use } = await setUp();
+    await use('navigate', { url: origin });
+    const click = (more) => use('click', { selector: 'button', ...more });
+    expect(await click()).toMatchObject({
+      title: 'false',
+      notices: [expect.stringMatching(/dismissed.*"Delete\?"/)],
+    });
+    expect((await click({ acceptDialog: true })).title).toBe('true');
+    expect(await use('type', { selector: 'select', text: 'Two' })).toEqual(refusal('only "One"'));
+    const notices = [...((await use('click', { selector: 'a' })).notices ?? [])];
+    await expect.poll(async () => notices.push(...((await use('snapshot')).notices ?? []))).toBe(1);
+    expect(notices[0]).toContain(`${origin}/other`);
+  });
+
+  it('reads a long page in parts, with nothing between them', async () => {
+    const rows = Array.from({ length: 100 }, (_, n) => `row ${n}`);
+    const { use } = await setUp({}, { limits: { outputChars: 500 } });
+    await use('navigate', { url: await site({ '/': `<p>${rows.join('<p>')}` }) });
+    const seen = [];
+    for (let offset = 0; offset >= 0; ) {
+      const { snapshot } = await use('snapshot', { offset });
+      seen.push(...snapshot.match(/row \d+/g));
+      offset = Number(/offset: (\d+)/.exec(snapshot)?.[1]);
+    }
+    expect(seen).toEqual(rows);
+  });
+
   it('reports console errors and failed requests once, within the limit', async () => {
     const page = `<script src="/gone.js"></script><script src="/cut.js"></script><script>null.x</script>
       <button onclick="for (let n = 1; n < 6; n++) console.error('bad', n)">Go</button>`;

@@ -86,3 +86,21 @@ it('waits for mail, and takes none once it is cancelled', async () => {
   await board.mail.send({ from: 'ann', to: 'coder', body: 'Wake up' });
   expect((await waiting.result).output.messages).toMatchObject([{ body: 'Wake up' }]);
 });
+
+it('either returns a message or leaves it, wherever a cancel falls', async () => {
+  const { board, start } = await setUp();
+  const statuses = new Set();
+  for (let ticks = 0; ticks < 120; ticks += 3) {
+    await board.mail.send({ from: 'ann', to: 'coder@/repo', body: 'One' });
+    const before = (await board.mail.pending({ name: 'coder' })).length;
+    const call = start('coder', 'mail_inbox', {});
+    for (let tick = 0; tick < ticks * 3; tick++) await null;
+    await call.cancel();
+    const { status, output } = await call.result;
+    statuses.add(status);
+    expect((await board.mail.pending({ name: 'coder' })).length + (output?.messages.length ?? 0)).toBe(
+      before,
+    );
+  }
+  expect(statuses).toEqual(new Set(['cancelled', 'ok']));
+});

@@ -30,12 +30,15 @@ it('runs a command, answers its question, reads the outcome and closes', async (
     code: 'TERMINAL_BUSY',
     message: expect.stringContaining('terminal_read'),
   });
-  expect(await use('read', { id, waitFor: 'Go 2?' })).toMatchObject({ matched: true, status: 'running' });
+  expect(await use('read', { id, waitFor: 'Go 2?' })).toMatchObject({
+    matched: true,
+    lastRun: { status: 'running' },
+  });
   expect(await use('send', { id, text: 'yes', keys: ['Enter'], waitFor: 'got yes' })).toMatchObject({
     matched: true,
     screen: expect.stringContaining('Go 2? yes\ngot yes'),
   });
-  expect(await use('read', { id })).toMatchObject({ status: 'done', exitCode: 0 });
+  expect(await use('read', { id })).toMatchObject({ lastRun: { status: 'done', exitCode: 0 } });
   expect(await use('close', { id })).toEqual({ closed: id });
   expect(await use('read', {})).toEqual({ terminals: [] });
 });
@@ -55,7 +58,7 @@ it('interrupts the command of a cancelled run', async () => {
   const call = start('run', { id, command: "sh -c 'echo started; exec sleep 600'" });
   await board.terminals.waitFor(id, { pattern: '^started' });
   await call.cancel();
-  expect(await use('read', { id })).toMatchObject({ status: 'done', exitCode: 130 });
+  expect(await use('read', { id })).toMatchObject({ lastRun: { status: 'done', exitCode: 130 } });
 });
 
 it.each(['other', ''])(
@@ -73,3 +76,15 @@ it.each(['other', ''])(
     expect(await board.terminals.list()).toMatchObject([{ exitCode: null }, { exitCode: null, bytesOut: 0 }]);
   },
 );
+
+it('does not take the echo of what it typed for the text that it waits for', async () => {
+  const { use, id } = await agent();
+  await use('run', { id, command: 'true' });
+  const sent = await use('send', { id, text: 'sleep 0.3; echo DONE.', keys: ['Enter'], waitFor: 'DONE.' });
+  expect(sent).toMatchObject({ matched: true, screen: expect.stringMatching(/^DONE\.$/m) });
+});
+
+it('says when a command has ended the shell', async () => {
+  const { use, id } = await agent();
+  expect(await use('run', { id, command: 'exit 4' })).toMatchObject({ exitCode: 4, shellExitCode: 4 });
+});

@@ -55,3 +55,9 @@ it('takes any input as an object, and names a tool that no model could call', as
     message: expect.stringContaining('Give act'),
   });
 });
+
+it('declares an input that may be null as its object', async () => {
+  expect((await schemaOf(z.object({ on: z.boolean() }).nullish())).properties).toEqual({
+    on: { type: 'boolean' },
+  });
+});

@@ -57,7 +57,7 @@ export class CallRegistry {
     const given = options.input === undefined ? {} : options.input;
     const json = toJsonText(given, 'The input', 'INVALID_INPUT', limits);
     const input = JSON.parse(json);
-    const inputHash = hashInput(input);
+    const inputHash = hashInput([input, session, agent]);
     const known = this.#find(id);
     if (known) return this.#join(known, options.tool, inputHash);
 
@@ -159,7 +159,7 @@ export class CallRegistry {
   #join(record: CallRecord, tool: string, inputHash: string): CallSource {
     if (record.tool === tool && record.inputHash === inputHash)
       return openCallSource(record, { owner: true });
-    const other = record.tool === tool ? 'other input' : `the tool ${record.tool}`;
+    const other = record.tool === tool ? 'another input, session or agent' : `the tool ${record.tool}`;
     throw new CallboardError(
       'CONFLICT',
       `The id ${quote(record.id)} belongs to a call with ${other}. Use a new id.`,

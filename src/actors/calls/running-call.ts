@@ -135,7 +135,9 @@ export class RunningCall {
   }
 
   get #readersTrail(): boolean {
-    return this.log.unreadChars > this.#home.stage.limits.emitPauseBytes;
+    const { emitPauseBytes, unreadBoardBytes } = this.#home.stage.limits;
+    // On a board that is filling up, a tool that awaits its emits must pause before it could overflow.
+    return this.log.unreadChars > (this.#home.unreadChars > unreadBoardBytes / 2 ? 0 : emitPauseBytes);
   }
 
   #send(event: CallChartEvent): void {

@@ -24,8 +24,20 @@ export function checkInput(tool: Tool, input: unknown): { value: unknown } | Pro
       `Invalid input for ${tool.name}. ${describeIssues(checked.issues)}. Correct it and call again.`,
     );
   };
-  const checked = tool.input['~standard'].validate(input);
-  return checked instanceof Promise ? checked.then(accept) : accept(checked);
+  const validate = (value: unknown, then: typeof retry) => {
+    const checked = tool.input['~standard'].validate(value);
+    return checked instanceof Promise ? checked.then(then) : then(checked);
+  };
+  // Models write null for an optional field that they mean to leave out.
+  function retry(checked: Validation<unknown>): ReturnType<typeof checkInput> {
+    if (!checked.issues || !Object.values(input ?? {}).includes(null) || Array.isArray(input))
+      return accept(checked);
+    return validate(
+      Object.fromEntries(Object.entries(input as object).filter(([, value]) => value !== null)),
+      accept,
+    );
+  }
+  return validate(input, retry);
 }
 
 export class Toolbox {

@@ -1,4 +1,4 @@
-// Takes a batch of an inbox's mail and acknowledges it, for a reader that cannot do so later.
+// Takes a batch of an inbox's mail for a tool, and acknowledges it once the tool's result is out.
 import type { Message } from '../../core/api/mail.js';
 import type { CollectMail } from '../../core/tool-host.js';
 import type { Holder } from './deliveries.js';
@@ -9,8 +9,9 @@ const ENVELOPE_CHARS = 500;
 
 export const mailCollector =
   (mail: PostOffice): CollectMail =>
-  (inbox, { messages: most, chars }, signal) =>
+  (inbox, { messages: most, chars }, given) =>
     mail.withInbox(inbox, async (deliveries, filter) => {
+      await mail.settled;
       const holder: Holder = { leases: new Map() };
       try {
         // The lease on a conversation's oldest message keeps other receivers off those behind it.
@@ -28,10 +29,13 @@ export const mailCollector =
           if (room < 0 && taken.length > 0) break;
           taken.push(message);
         }
-        signal.throwIfAborted();
-        await Promise.all(taken.toReversed().map(({ id }) => deliveries.ack(id)));
+        const acknowledge = () => Promise.all(taken.toReversed().map(({ id }) => deliveries.ack(id)));
+        mail.settleLater(
+          given.then((yes) => (yes ? acknowledge() : [])).finally(() => deliveries.releaseAll(holder)),
+        );
         return { messages: taken, more: waiting.length > taken.length };
-      } finally {
+      } catch (error) {
         deliveries.releaseAll(holder);
+        throw error;
       }
     });

@@ -71,7 +71,7 @@ export function receiptOfRepeat(letter: Letter, earlier: MessageRow): SendReceip
   throw new CallboardError('CONFLICT', `${cause} (${earlier.message.id}). Give each message its own key.`);
 }
 
-export const noConversation = (alias: string, remedy = 'mail.conversations() lists them.') =>
+export const noConversation = (alias: string, remedy = 'Use the `conversation` of a message or a receipt.') =>
   new CallboardError('NO_CONVERSATION', `No conversation has the alias ${quote(alias)}. ${remedy}`);
 
 /** A dotted directory reads as a path and an alias, so the refusal shows both spellings. */

@@ -21,11 +21,9 @@ export const noMessage = (id: string) =>
 export async function findParticipant(store: MailStore, name: string, role: string): Promise<Participant> {
   const found = await store.participant(checkedName(name));
   if (found) return found;
-  const near = didYouMean(
-    name,
-    (await store.participants()).map((known) => known.name),
-  );
-  const message = `The ${role} ${quote(name)} is not registered.${near} A new name needs mail.register().`;
+  const names = (await store.participants()).map((known) => known.name);
+  const others = names.length > 0 ? ` Registered: ${names.slice(0, 20).join(', ')}.` : '';
+  const message = `The ${role} ${quote(name)} is not registered.${didYouMean(name, names) || others} A new name must be registered first.`;
   throw new CallboardError('NO_RECIPIENT', message);
 }
 

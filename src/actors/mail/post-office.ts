@@ -58,6 +58,7 @@ export class PostOffice {
   #queuedBytes = 0;
   /** Settles when the latest command has joined its conversation's queue, or been refused. */
   #lastInLine: Promise<unknown> = Promise.resolve();
+  #settling: Promise<unknown> = Promise.resolve();
   #closed = false;
 
   constructor(stage: Stage, openStore: OpenMailStore) {
@@ -151,6 +152,16 @@ export class PostOffice {
     });
   }
 
+  /** Acknowledgements that are about to be made. Reading an inbox and closing both wait for them. */
+  settleLater(work: Promise<unknown>): void {
+    const logged = work.catch((err) => this.#stage.logger.error({ err }, 'mail was not acknowledged'));
+    this.#settling = Promise.all([this.#settling, logged]).then(noop);
+  }
+
+  get settled(): Promise<unknown> {
+    return this.#settling;
+  }
+
   async ack(id: string): Promise<void> {
     if (!(await this.#work(({ deliveries }) => deliveries.ack(id)))) throw noMessage(id);
   }
@@ -161,6 +172,7 @@ export class PostOffice {
 
   pending(query: Inbox & Page): Promise<Message[]> {
     return this.#work(async ({ store }) => {
+      await this.#settling;
       const filter = await filterOf(store, query);
       if (query.after) await findMessage(store, query.after);
       return (await store.queued(filter, this.#pageOf(query))).map((row) => row.message);
@@ -191,6 +203,7 @@ export class PostOffice {
     this.#closed = true;
     this.#bells.close();
     while (this.#working > 0) await this.#finished.wait();
+    await this.#settling;
     this.#live.close();
     await (await this.#desk.peek())?.store.close();
   }

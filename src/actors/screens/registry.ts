@@ -3,6 +3,7 @@ import type { RunOptions, WaitOptions } from '../../core/api/screens.js';
 import type { AttachOptions, TerminalInfo, TerminalOptions } from '../../core/api/terminals.js';
 import { CallboardError, invalid } from '../../core/errors.js';
 import { encodeKeys } from '../../core/keys.js';
+import { Lanes } from '../../core/lanes.js';
 import type { CommandShell, CommandShellPort, EmulatorPort } from '../../core/ports/emulator.js';
 import type { Stage } from '../stage.js';
 import type { TerminalRegistry } from '../terminals/registry.js';
@@ -16,6 +17,7 @@ export class ScreenRegistry {
   readonly #terminals: TerminalRegistry;
   readonly #emulators: EmulatorPort;
   readonly #shells: CommandShellPort;
+  readonly #typing = new Lanes();
   readonly #screens = new WeakMap<Terminal, Screen>();
 
   constructor(stage: Stage, terminals: TerminalRegistry, emulators: EmulatorPort, shells: CommandShellPort) {
@@ -74,13 +76,20 @@ export class ScreenRegistry {
     return this.#use(id, (screen) => screen.ask('screen', null));
   }
 
+  /** Input keeps its order, so it waits behind keys that wait for the emulator. */
+  write(id: string, data: string | Uint8Array): Promise<void> | undefined {
+    return this.#typing.isBusy(id)
+      ? this.#typeInTurn(id, async () => data)
+      : this.#terminals.require(id).write(data);
+  }
+
   keys(id: string, keys: string[]): Promise<void> | undefined {
     const plain = encodeKeys(keys, false);
     const application = encodeKeys(keys, true);
-    // Most keys are the same in both modes, and Ctrl-C should not wait for the emulator.
-    if (plain === application) return this.#terminals.require(id).write(plain);
-    return this.#use(id, async (screen) =>
-      screen.terminal.write((await screen.ask('cursorKeys', null)) ? application : plain),
+    // Most keys are the same in both modes, and need not wait for the emulator.
+    if (plain === application) return this.write(id, plain);
+    return this.#typeInTurn(id, async (screen) =>
+      (await screen.ask('cursorKeys', null)) ? application : plain,
     );
   }
 
@@ -94,6 +103,14 @@ export class ScreenRegistry {
 
   result(id: string, options: RunOptions) {
     return this.#commands(id, (commands) => commands.result(options));
+  }
+
+  async #typeInTurn(id: string, input: (screen: Screen) => Promise<string | Uint8Array>): Promise<void> {
+    // Wrapped, so that the next in line waits for this input to be queued and not to be read.
+    const { admitted } = await this.#use(id, (screen) =>
+      this.#typing.run(id, async () => ({ admitted: screen.terminal.write(await input(screen)) })),
+    );
+    return admitted;
   }
 
   #commands<T>(id: string, request: (commands: Commands) => Promise<T>): Promise<T> {

@@ -2,7 +2,7 @@
 import type { CallResult } from '../../core/api/calls.js';
 import type { Inbox } from '../../core/api/mail.js';
 import type { Sent, TurnProvider } from '../../core/api/turns.js';
-import { deferred } from '../../core/async.js';
+import { deferred, noop } from '../../core/async.js';
 import { inBackground } from '../../core/clock.js';
 import { boardClosed, CallboardError, turnExpired } from '../../core/errors.js';
 import { Lanes } from '../../core/lanes.js';
@@ -80,7 +80,14 @@ export class TurnDesk {
   #leaseMail(inbox: Inbox, held: Held[]) {
     return this.#mail.withInbox(inbox, async (deliveries, filter) => {
       const holder: Holder = { leases: new Map() };
-      const leases = await deliveries.lease(holder, filter, this.#stage.limits.mailPerTurn);
+      const { mailPerTurn, mailPerTurnChars, resultChars } = this.#stage.limits;
+      let room = mailPerTurnChars;
+      const leases = (await deliveries.lease(holder, filter, mailPerTurn)).filter(({ message, lease }) => {
+        const fits = room > 0;
+        room -= Math.min(message.body.length, resultChars);
+        if (!fits) deliveries.release(message.id, lease).catch(noop);
+        return fits;
+      });
       held.push({
         commit: () => Promise.all(leases.map(({ message }) => this.#mail.ack(message.id))),
         release: () => deliveries.releaseAll(holder),

@@ -1,5 +1,6 @@
 // `callboard term screen|keys|wait|run`: drives a terminal as an agent does.
 import type { Command } from 'commander';
+import { shellQuote } from '../../adapters/shell-script.js';
 import type { Callboard } from '../../core/api/board.js';
 import type { RunResult, Screen } from '../../core/api/screens.js';
 import { noop } from '../../core/async.js';
@@ -23,6 +24,12 @@ type RunFlags = JsonOption & { wait?: number };
 const LOOK_MS = 250;
 
 const printScreen = ({ lines }: Screen) => print(lines.join('\n').trimEnd());
+
+/** One word is a command line. Several are a program and its arguments, which must stay as they were given. */
+const lineOf = (words: string[]) =>
+  words
+    .map((word) => (words.length === 1 || /^[\w./=:,+@-]+$/.test(word) ? word : shellQuote(word)))
+    .join(' ');
 
 async function follow(board: Callboard, id: string, command: string | undefined, { wait, json }: RunFlags) {
   const until = Date.now() + (wait ?? Number.POSITIVE_INFINITY);
@@ -95,14 +102,17 @@ export function addScreenCommands(term: Command): void {
   clientCommand(term, 'run')
     .description('run a command in a terminal from "term new --commands", and exit with its code')
     .argument('<id>', ID_HELP)
-    .argument('[command...]', 'the command, or - for stdin; without one, the last is followed again')
+    .argument(
+      '[command...]',
+      'a quoted command line, a program and its arguments, or - for stdin; with none, the last is followed again',
+    )
     .option('--wait <time>', 'give up after this long with exit code 124, and leave it running', durationMs)
     .option('--json', 'print { status, exitCode, output, truncated } at the end, and each minute until then')
     .showHelpAfterError('Quote the command, or put -- before it, if it has options of its own. See --help.')
     .action((typed: string, words: string[], flags: RunFlags, command: Command) =>
       withBoard(command, async (board) => {
         const id = await terminalId(board, typed);
-        const line = words.length > 0 ? await textOrStdin(words.join(' '), 'the command') : undefined;
+        const line = words.length > 0 ? await textOrStdin(lineOf(words), 'the command') : undefined;
         process.exitCode = await follow(board, id, line, flags).catch(inOwnWords);
       }),
     );

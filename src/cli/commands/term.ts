@@ -126,6 +126,9 @@ export function addTerm(program: Command): void {
     .action((typed: string, words: string[], { enter }: { enter: boolean }, command: Command) =>
       withBoard(command, async (board) => {
         const id = await terminalId(board, typed);
+        if (!enter && process.argv.slice(process.argv.indexOf(words[0] as string), -1).includes('-n')) {
+          command.error('error: it is unclear whether -n is an option or part of the text.');
+        }
         if (words.length > 0) return board.terminals.write(id, words.join(' ') + (enter ? '\r' : ''));
         if (process.stdin.isTTY) await note('Type what to send, then Ctrl-D on a line of its own.');
         for await (const chunk of process.stdin) await board.terminals.write(id, chunk);

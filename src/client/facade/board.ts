@@ -9,6 +9,7 @@ import { inspectorOf } from './inspector.js';
 import { subscribe } from './iterate.js';
 import { mailOf } from './mail.js';
 import { shotsOf } from './shots.js';
+import { withSpellingChecked } from './spelling.js';
 import { terminalsOf } from './terminals.js';
 import { turnsOf } from './turns.js';
 
@@ -20,7 +21,7 @@ export interface Behind extends Backstage {
 }
 
 export function boardOf(anyService: AnyService, backstage: Backstage, close: () => Promise<void>): Callboard {
-  const service = anyService as Service;
+  const service = withSpellingChecked(anyService) as Service;
   const board: Callboard = {
     terminals: terminalsOf(service),
     calls: callsOf(service),

@@ -8,6 +8,10 @@ import { BatchIterator, itemsOf } from './iterate.js';
 type ResultEvent = Extract<CallEvent, { type: 'result' }>;
 export type CallStream = Omit<StreamOf<'calls.start'>, 'opened' | 'setAway'>;
 
+/** A cancel has sealed this end by now, so it must not be refused for its reason. */
+export const reasonText = (reason: unknown) =>
+  reason instanceof Error ? reason.message : typeof reason === 'string' ? reason : undefined;
+
 interface Reader {
   iterator: BatchIterator<CallEvent>;
   /** The batch that this reader has yet to take. */
@@ -70,9 +74,7 @@ export class Call implements CallHandle {
   readonly cancel = (reason?: string): Promise<void> => {
     if (this.#settled) return Promise.resolve();
     this.seal();
-    return this.#stream
-      .send('cancel', { reason: typeof reason === 'string' ? reason : undefined })
-      .catch(noop);
+    return this.#stream.send('cancel', { reason: reasonText(reason) }).catch(noop);
   };
 
   /** From now on, readers get nothing but the result. */

@@ -4,7 +4,7 @@ import { ignorable, onAbort } from '../../core/async.js';
 import { messageOf } from '../../core/errors.js';
 import { newId } from '../../core/id.js';
 import type { Service } from '../../protocol/table.js';
-import { Call } from './call-handle.js';
+import { Call, reasonText } from './call-handle.js';
 import { subscribe } from './iterate.js';
 
 export function callsOf(service: Service): Calls {
@@ -33,7 +33,7 @@ export function callsOf(service: Service): Calls {
     get: (id) => service.request('calls.get', { id }),
     cancel(id, reason) {
       for (const call of live.get(id) ?? []) call.seal();
-      return ignorable(service.request('calls.cancel', { id, reason }));
+      return ignorable(service.request('calls.cancel', { id, reason: reasonText(reason) }));
     },
     publish: (id, artifact) => service.request('calls.publish', { id, artifact }),
     watch: (options) => subscribe(service.open('calls.watch', {}), options?.signal),

@@ -35,6 +35,8 @@ export interface Typing extends Target {
 export interface Problems {
   consoleErrors?: string[];
   failedRequests?: string[];
+  /** Dialogs, new tabs and downloads. */
+  notices?: string[];
 }
 
 export interface Visit extends Place {
@@ -60,8 +62,8 @@ export interface Capture {
 export interface Tab {
   navigate(url: URL): Promise<Visit>;
   screenshot(framing: Framing): Promise<Capture>;
-  snapshot(): Promise<Snapshot>;
-  click(target: Target): Promise<Place>;
+  snapshot(offset: number): Promise<Snapshot>;
+  click(target: Target, acceptDialog: boolean): Promise<Place>;
   type(typing: Typing): Promise<Place>;
   /** What went wrong on the page since this was last asked. */
   problems(): Problems;

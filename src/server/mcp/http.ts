@@ -7,7 +7,7 @@ import {
   WebStandardStreamableHTTPServerTransport as SessionTransport,
 } from '@modelcontextprotocol/server';
 import type { Callboard } from '../../core/api/board.js';
-import { noop } from '../../core/async.js';
+import { noop, onAbort } from '../../core/async.js';
 import type { Surroundings } from '../../core/backstage.js';
 import { inBackground } from '../../core/clock.js';
 import { asRefusal } from '../../core/errors.js';
@@ -21,6 +21,8 @@ interface Session {
 
 /** A lone request belongs to no connection, so those that give no name share one session. */
 const UNNAMED: McpSeat = { session: 'mcp', agent: '' };
+
+const CANCELLED = 'notifications/cancelled';
 
 const nameIn = (request: Request) => new URL(request.url).searchParams.get('as') ?? undefined;
 
@@ -77,7 +79,19 @@ export function createMcpEndpoint(board: Callboard, { limits, logger, clock: for
     const session = sessions.get(id);
     if (!session) return refusal(404, 'That session has ended. Initialize a new one.');
     touch(id, session.transport);
-    return session.transport.handleRequest(request);
+    const { transport } = session;
+    const parsedBody = request.method === 'POST' ? await request.json() : undefined;
+    const response = await transport.handleRequest(request, { parsedBody });
+    for (const { id: requestId, method, params } of [parsedBody ?? []].flat()) {
+      // A cancelled request gets no answer, so nothing else would end its stream.
+      if (method === CANCELLED) transport.closeSSEStream(params?.requestId);
+      if (method !== 'tools/call') continue;
+      // No answer can be fetched later, so a call whose client has gone must not take its mail or shots.
+      onAbort(request.signal, () =>
+        transport.onmessage?.({ jsonrpc: '2.0', method: CANCELLED, params: { requestId } }),
+      );
+    }
+    return response;
   }
 
   const handler = toNodeHandler({

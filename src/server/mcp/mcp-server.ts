@@ -1,5 +1,6 @@
 // A board's tools as an MCP server, for one session. Stdio and HTTP share it.
 import { createRequire } from 'node:module';
+import { resolve } from 'node:path';
 import { type CallToolResult, Server, type ServerContext, type Tool } from '@modelcontextprotocol/server';
 import type { Callboard } from '../../core/api/board.js';
 import type { CallEmission } from '../../core/api/calls.js';
@@ -18,6 +19,9 @@ export interface McpSeat {
 
 /** A notification is a line for a person to glance at. */
 const PROGRESS_CHARS = 4000;
+
+/** The SDK queues for a stalled client without a bound, so a flood's notifications are thinned to this. */
+const PROGRESS_ALLOWANCE = { chars: 2_000_000, charsPerMs: 20, envelopeChars: 100 };
 
 const STARTS_IN_CWD = new Set(['exec', 'terminal_open']);
 
@@ -43,14 +47,20 @@ async function callTool(
   { signal, notify, _meta }: ServerContext['mcpReq'],
   resultChars: number,
 ): Promise<CallToolResult> {
-  const input = cwd && STARTS_IN_CWD.has(tool) ? { ...given, cwd: given.cwd ?? cwd } : given;
+  const input =
+    cwd && STARTS_IN_CWD.has(tool) ? { ...given, cwd: resolve(cwd, String(given.cwd ?? '')) } : given;
   const call = board.calls.start({ tool, input, session, agent, signal });
   const progressToken = _meta?.progressToken;
   if (progressToken !== undefined) {
+    const { chars, charsPerMs, envelopeChars } = PROGRESS_ALLOWANCE;
+    const startedAt = performance.now();
+    let spent = 0;
     // A cancel seals this end, so nothing more comes out of this loop but the result.
     for await (const event of call.events()) {
       if (event.type === 'result') break;
+      if (spent > chars + charsPerMs * (performance.now() - startedAt)) continue;
       const params = { progressToken, progress: event.seq, message: progressText(event) };
+      spent += params.message.length + envelopeChars;
       await notify({ method: 'notifications/progress', params }).catch(noop);
     }
   }

@@ -7,6 +7,12 @@ import type { TerminalSize } from '../../core/api/terminals.js';
 /** The transcript reads lines before they leave this. */
 export const SCROLLBACK_LINES = 1000;
 
+interface Parser {
+  currentState: number;
+  /** Unlike the public one, it hands over the parameters themselves and not a copy. */
+  registerCsiHandler(id: { final: string }, handler: (given: { params: Int32Array }) => boolean): unknown;
+}
+
 export interface Internals {
   /** The public `write` waits for a timer, which would cost each `run` a millisecond or two. */
   writeSync(bytes: Uint8Array): void;
@@ -14,13 +20,26 @@ export interface Internals {
   coreService: { isCursorHidden: boolean; decPrivateModes: { cursorStyle?: string; cursorBlink?: boolean } };
   coreMouseService: { activeEncoding: string };
   _charsetService: { charset?: Record<string, string> };
-  _inputHandler: { _parser: { currentState: number }; _utf8Decoder: { interim: Uint8Array } };
+  _inputHandler: { _parser: Parser; _utf8Decoder: { interim: Uint8Array } };
 }
 
 export interface Xterm {
   terminal: Terminal;
   internals: Internals;
   serializer: serialize.SerializeAddon;
+}
+
+/** No screen is larger on either side. */
+const LARGEST_COUNT = 1000;
+
+/** xterm scrolls, repeats and tabs one step at a time, so a count of a billion would hold every screen up. */
+function boundCounts(parser: Parser): void {
+  for (const final of 'STLMbIZ') {
+    parser.registerCsiHandler({ final }, ({ params }) => {
+      params[0] = Math.min(params[0] as number, LARGEST_COUNT);
+      return false; // xterm still does the work.
+    });
+  }
 }
 
 export function createXterm(size: TerminalSize): Xterm {
@@ -36,7 +55,9 @@ export function createXterm(size: TerminalSize): Xterm {
   // Without it emoji are one cell wide, and programs that count two draw out of line.
   terminal.loadAddon(new unicode.Unicode11Addon() as never);
   terminal.unicode.activeVersion = '11';
-  return { terminal, serializer, internals: (terminal as unknown as { _core: Internals })._core };
+  const internals = (terminal as unknown as { _core: Internals })._core;
+  boundCounts(internals._inputHandler._parser);
+  return { terminal, serializer, internals };
 }
 
 export const rowText = (buffer: IBuffer, row: number) => buffer.getLine(row)?.translateToString(true) ?? '';

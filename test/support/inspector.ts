@@ -1,0 +1,42 @@
+// The inspector in a real browser, which can reach nothing but the test's own host.
+import { chromium } from 'playwright-core';
+import { afterAll, expect, onTestFinished } from 'vitest';
+import { which } from '../../src/adapters/which.js';
+import { Lazy } from '../../src/core/async.js';
+import { localBoard, served } from './boards.js';
+
+const browser = new Lazy(async () => chromium.launch({ executablePath: await which('chromium') }));
+afterAll(async () => (await browser.peek())?.close());
+
+/** The test fails if the page logs an error, breaks its policy or asks for anything elsewhere. */
+export async function openPage(url) {
+  const context = await (await browser.get()).newContext({ viewport: { width: 1400, height: 1000 } });
+  const faults = [];
+  await context.route(
+    (asked) => asked.origin !== new URL(url).origin,
+    (route) => faults.push(route.request().url()) && route.abort(),
+  );
+  context.on('weberror', (error) => faults.push(error.error().message));
+  context.on('console', (message) => message.type() === 'error' && faults.push(message.text()));
+  onTestFinished(async () => {
+    const seen = [...faults];
+    await context.close();
+    expect(seen).toEqual([]);
+  });
+  const page = await context.newPage();
+  const response = await page.goto(url);
+  return {
+    page,
+    response,
+    go: (...parts) =>
+      page.evaluate((hash) => location.assign(hash), `#/${parts.map(encodeURIComponent).join('/')}`),
+    texts: (selector) => () => page.locator(selector).allTextContents(),
+    press: (name) => page.getByRole('button', { name }).click(),
+  };
+}
+
+export async function inspecting(options = {}) {
+  const board = await localBoard(options);
+  const server = await served(board);
+  return { board, server, open: () => openPage(server.pageUrl) };
+}
