@@ -9,6 +9,8 @@ export interface HostRecord {
   url: string;
   token: string;
   pid: number;
+  /** Its certificate, if it uses TLS. */
+  cert?: string;
   /** With symlinks resolved. Empty if the host allows any directory. */
   roots: string[];
 }

@@ -1,8 +1,9 @@
 // Reads what a person types on the command line or pipes in.
+import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { InvalidArgumentError } from 'commander';
-import { invalid } from '../core/errors.js';
+import { invalid, messageOf } from '../core/errors.js';
 import { DEFAULT_LIMITS, MAX_DELAY_MS } from '../core/limits.js';
 import { note } from './output.js';
 
@@ -13,6 +14,20 @@ export function absolutePath(typed: string): string {
   if (typed === '') throw new InvalidArgumentError('Expected a path.');
   return resolve(expandHome(typed));
 }
+
+/** The text of a certificate or key file. */
+export function pemFile(typed: string): string {
+  let text: string;
+  try {
+    text = readFileSync(absolutePath(typed), 'utf8');
+  } catch (error) {
+    throw new InvalidArgumentError(`It cannot be read: ${messageOf(error)}.`);
+  }
+  if (text.includes('-----BEGIN ')) return text;
+  throw new InvalidArgumentError('Expected a PEM file, with a line that starts "-----BEGIN".');
+}
+
+export const repeated = (typed: string, earlier: string[] = []) => [...earlier, typed];
 
 /** The same mail address, with its path made absolute. */
 export function absoluteAddress(typed: string): string {

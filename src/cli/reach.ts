@@ -3,13 +3,15 @@ import type { Command } from 'commander';
 import type { Callboard } from '../core/api/board.js';
 import { CallboardError, quote } from '../core/errors.js';
 import { defaultDataDir, type HostRecord, readHostFile } from './host-file.js';
-import { absolutePath } from './input.js';
+import { absolutePath, pemFile } from './input.js';
 import { invocation } from './invocation.js';
 
 export interface HostOptions {
   url?: string;
   token?: string;
   dataDir?: string;
+  /** PEM text. */
+  ca?: string;
 }
 
 export interface JsonOption {
@@ -22,6 +24,7 @@ export function addHostOptions(command: Command): Command {
     .option('--data-dir <dir>', 'its data directory (env: CALLBOARD_DATA_DIR)', absolutePath)
     .option('--url <url>', 'its address (env: CALLBOARD_URL)')
     .option('--token <token>', 'its token (env: CALLBOARD_TOKEN)')
+    .option('--ca <file>', 'the PEM authority to trust for it', pemFile)
     .optionsGroup('Options:');
 }
 
@@ -39,18 +42,23 @@ const urlOf = (options: HostOptions) =>
 
 export const namesRemoteHost = (options: HostOptions) => urlOf(options) !== undefined;
 
+/** The certificate in the host's own file is trusted, whatever name it is made out to. */
+const trustIn = ({ cert }: HostRecord) =>
+  cert ? { ca: cert, allowPartialTrustChain: true, checkServerIdentity: () => undefined } : undefined;
+
 export async function reach(options: HostOptions): Promise<{ board: Callboard; local?: HostRecord }> {
   const { connect } = await import('../client.js');
   const dataDir = options.dataDir ?? defaultDataDir();
   const url = urlOf(options);
   const token = options.token ?? (process.env.CALLBOARD_TOKEN || undefined);
+  const tls = options.ca ? { ca: options.ca } : undefined;
   if (url !== undefined) {
     // A page's URL carries its own token, which is more to the point than the environment's.
-    if (url.includes('#token=')) return { board: await connect(url, { token: options.token }) };
-    if (token !== undefined) return { board: await connect(url, { token }) };
+    if (url.includes('#token=')) return { board: await connect(url, { token: options.token, tls }) };
+    if (token !== undefined) return { board: await connect(url, { token, tls }) };
     // The file's token goes to the file's address and nowhere else.
     const local = await readHostFile(dataDir);
-    if (local?.url === url) return { board: await connect(url, { token: local.token }) };
+    if (local?.url === url) return { board: await connect(url, { token: local.token, tls: trustIn(local) }) };
     throw new CallboardError(
       'UNAUTHORIZED',
       'That host needs its token. Set CALLBOARD_TOKEN, or pass --token.',
@@ -63,7 +71,10 @@ export async function reach(options: HostOptions): Promise<{ board: Callboard; l
   if (!local) throw noHost;
   try {
     // On one machine a link drops only when the host ends, so there is nothing to wait for.
-    return { board: await connect(local.url, { token: token ?? local.token, reconnect: false }), local };
+    return {
+      board: await connect(local.url, { token: token ?? local.token, reconnect: false, tls: trustIn(local) }),
+      local,
+    };
   } catch (error) {
     throw error instanceof CallboardError && error.code === 'UNREACHABLE' ? noHost : error;
   }

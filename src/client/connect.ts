@@ -44,7 +44,7 @@ export function surroundingsOf({
   limits,
   logger = silentLogger,
   clock = systemClock,
-}: ConnectOptions): Surroundings {
+}: Pick<ConnectOptions, 'limits' | 'logger' | 'clock'>): Surroundings {
   return { limits: resolveLimits(limits), logger, clock };
 }
 

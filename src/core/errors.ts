@@ -75,6 +75,9 @@ export const turnExpired = () =>
     'This turn was released, by a call, a newer turn, a lost link or limits.turnMs. Its screenshots and mail will be offered again.',
   );
 
+export const replaced = (nodeId: string) =>
+  new CallboardError('REPLACED', `A newer node has taken the id ${quote(nodeId)}. Give each node its own.`);
+
 export const aborted = () => new CallboardError('CANCELLED', 'The wait was ended by its abort signal.');
 
 export function messageOf(thrown: unknown): string {

@@ -1,4 +1,5 @@
-// Random ids that are short enough to type and safe in a URL, a file name or a shell word.
+// Random ids, and the check on those that users give to nodes.
+import { invalid, quote } from './errors.js';
 
 /** Lower case without i, l, o and u, which are misread. */
 const DIGITS = '0123456789abcdefghjkmnpqrstvwxyz';
@@ -18,3 +19,11 @@ export function randomDigits(length: number): string {
 }
 
 export const newId = (prefix: string, length = 20) => `${prefix}_${randomDigits(length)}`;
+
+export function checkedNodeId(given: unknown): string {
+  const id = typeof given === 'string' ? given.trim() : '';
+  if (id.length > 0 && id.length <= 128 && id.isWellFormed()) return id;
+  throw invalid(
+    `A node's id must be 1 to 128 characters, such as its machine's name, not ${quote(String(given))}.`,
+  );
+}

@@ -63,7 +63,7 @@ it('tries again after a failure, and tells the sender when it gives up', async (
   await mail.send({ from: 'ann', to: { name: 'coder', path: join(to.path, 'missing') }, body: '1' });
   expect([(await answer()).body, (await answer()).body, (await answer()).body]).toEqual([
     'fine',
-    'coder could not handle this message, and gave up after 3 attempts: its command exited with 7.\n\noops',
+    'coder could not handle this message, and gave up after 3 attempts: its command exited with 7.\n\nhalf\noops',
     expect.stringContaining('does not exist'),
   ]);
   await expect.poll(() => mail.pending({ name: 'coder' })).toEqual([]);

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { pino } from 'pino';
 import { describe, onTestFinished } from 'vitest';
 import { connect } from '../../src/client.js';
-import { createCallboard, serve } from '../../src/index.js';
+import { acceptNodes, createCallboard, dial, serve } from '../../src/index.js';
 
 export function tempDir() {
   const dir = realpathSync(mkdtempSync(join(tmpdir(), 'callboard-test-')));
@@ -31,12 +31,35 @@ export async function connected(server, options = {}) {
   return remote;
 }
 
+export async function plane(options = {}) {
+  const made = await acceptNodes(options);
+  onTestFinished(() => made.close());
+  return made;
+}
+
+export async function dialled(host, { url, token }, nodeId, options = {}) {
+  const seat = await dial(host, url, { token, nodeId, ...options });
+  onTestFinished(() => seat.close());
+  return seat;
+}
+
 /** Each gives a function that makes one more client of `host`. */
 const TRANSPORTS = {
   'in process': async (host) => async () => host,
   'over a WebSocket': async (host) => {
     const server = await served(host);
     return () => connected(server);
+  },
+  'from one of ten dialled nodes': async (host) => {
+    const nodes = await plane();
+    await Promise.all(
+      [...'123456789'].map(async (id) => dialled(await createCallboard(), nodes, `other-${id}`)),
+    );
+    return async () => {
+      const id = `host-${nodes.list().length}`;
+      await dialled(host, nodes, id);
+      return nodes.list().find(({ nodeId }) => nodeId === id).board;
+    };
   },
 };
 

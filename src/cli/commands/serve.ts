@@ -2,7 +2,7 @@
 import { type Command, Option } from 'commander';
 import type { HostSettings } from '../host.js';
 import { defaultDataDir, hostFileIn } from '../host-file.js';
-import { absolutePath, wholeNumber } from '../input.js';
+import { absolutePath, pemFile, repeated, wholeNumber } from '../input.js';
 import { invocation } from '../invocation.js';
 import { print, printJson } from '../output.js';
 import { hostOptionsOf, type JsonOption } from '../reach.js';
@@ -45,6 +45,18 @@ export function addServe(program: Command): void {
       'add the array of tools that this module exports by default; repeatable',
       morePaths,
     )
+    .option('--tls-cert <file>', 'serve wss:// with this PEM certificate', pemFile)
+    .option('--tls-key <file>', 'and this PEM key', pemFile)
+    .option(
+      '--allow-host <name>',
+      "a further name under which it is reached, such as a proxy's; repeatable",
+      repeated,
+    )
+    .option('--allow-origin <origin>', 'a web origin whose pages may connect; repeatable', repeated)
+    .option('--dial <url>', 'also offer this host to the control plane there')
+    .option('--dial-token <token>', "the plane's token (env: CALLBOARD_DIAL_TOKEN; default: --token)")
+    .option('--node-id <id>', 'the name of this host there')
+    .option('--ca <file>', 'the PEM authority to trust there', pemFile)
     .addOption(
       new Option('--log-level <level>', 'how much to log to stderr')
         .choices(['debug', 'info', 'warn', 'error', 'silent'])
@@ -55,13 +67,18 @@ export function addServe(program: Command): void {
       const given = hostOptionsOf(command);
       if (given.url)
         command.error('error: --url is for reaching a host. To run one, give --host and --port.');
+      if (!options.tlsCert !== !options.tlsKey)
+        command.error('error: give --tls-cert and --tls-key together.');
+      if (!options.dial !== !options.nodeId) command.error('error: give --dial and --node-id together.');
       const dataDir = given.dataDir ?? defaultDataDir();
       const token = given.token ?? (process.env.CALLBOARD_TOKEN || undefined);
+      const inUrl = options.dial?.includes('#token=');
+      const dialToken = options.dialToken ?? (inUrl ? undefined : process.env.CALLBOARD_DIAL_TOKEN || token);
       // The other terminal may not have this one's environment.
       const callboard = invocation(given.dataDir || process.env.CALLBOARD_DATA_DIR ? dataDir : undefined);
       const { runHost } = await import('../host.js');
       // Redirected, the greeting goes to a log, where the token must not.
-      await runHost({ ...options, dataDir, token }, ({ url, pageUrl, token }) =>
+      await runHost({ ...options, dataDir, token, dialToken, ca: given.ca }, ({ url, pageUrl, token }) =>
         options.json
           ? printJson({ url, pageUrl, token })
           : print(

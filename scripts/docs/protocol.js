@@ -1,0 +1,107 @@
+// docs/protocol.md, from the schemas of the frames and the table of methods.
+import { CREDIT_STEP } from '../../dist/client/remote-stream.js';
+import * as binary from '../../dist/protocol/binary.js';
+import { OPEN_PARCELS } from '../../dist/protocol/decoder.js';
+import * as frames from '../../dist/protocol/frames.js';
+import { REQUESTS, STREAMS } from '../../dist/protocol/table.js';
+import { shapeOf } from './shapes.js';
+
+export function protocolPage() {
+  const named = new Map();
+  const code = (schema, io) => `\`${shapeOf(schema, named, io)}\``;
+  const frameList = (list) =>
+    list
+      .map((frame) => `- **${frame.shape.t.value}** ${code(frame.omit({ t: true }))}: ${frame.description}`)
+      .join('\n');
+  const marks = (row) => (row.resend ? ' Safe to send again after a break.' : '');
+  const request = (name, row) =>
+    `**${name}** ${code(row.params, 'input')}${row.result ? ` → ${code(row.result)}` : ''}: ${row.about}${marks(row)}`;
+  const stream = ([name, row]) =>
+    [
+      `- **${name}** ${code(row.params, 'input')}: ${row.about}`,
+      ...['head', 'item', 'end'].filter((part) => row[part]).map((part) => `  - ${part}: ${code(row[part])}`),
+      ...Object.entries(row.controls ?? {}).map(([control, each]) => `  - control ${request(control, each)}`),
+    ].join('\n');
+
+  return `# The protocol
+
+Version ${frames.PROTOCOL_VERSION}. A link joins a **caller** to a **host** over a WebSocket at the path \`/\`. Either may be the
+one that dials. Both must ignore fields that they do not know. A frame of an unknown type, or a malformed one, ends the
+link. An unknown method is answered with \`NOT_SUPPORTED\`. The codes are in [Errors](errors.md).
+
+A session can be as short as this, where \`>\` is the caller:
+
+\`\`\`
+> [{"t":"hello","versions":[${frames.PROTOCOL_VERSION}],"token":"TOKEN"}]
+< [{"t":"welcome","version":${frames.PROTOCOL_VERSION},"link":"link_…","graceMs":30000,"valueBytes":134217728}]
+> [{"t":"open","id":1,"method":"calls.start","params":{"id":"c1","tool":"exec","input":{"command":"echo hi"}}}]
+< [{"t":"items","stream":1,"items":[{"type":"artifact","callId":"c1","seq":1,"artifact":…}]}]
+< [{"t":"ended","stream":1,"end":{"type":"result",…}},{"t":"done","stream":1}]
+> [{"t":"close","stream":1},{"t":"bye","error":{"code":"DISCONNECTED","message":"Done."}}]
+\`\`\`
+
+## Messages
+
+No message is over ${frames.MAX_MESSAGE_BYTES} bytes. Integers in binary ones are big-endian.
+
+| message | holds |
+|---|---|
+| text | a JSON array of frames, each an object whose \`t\` is its type |
+| \`[${binary.STREAM_BYTES}][u32 stream][bytes]\` | a terminal's output; it counts as one frame of that stream |
+| \`[${binary.PIECE}][u32 parcel][u32 length of the whole parcel][bytes]\` | the next piece of a parcel |
+
+A **parcel** is one frame that is large or holds \`bytes\`: \`[u32 n][n bytes of JSON][the bytes]\`. The JSON is
+\`{ frame, blobs: [{ path, length }] }\`. Each blob stands as \`null\` at its \`path\` (keys and indexes) in the frame, and
+their bytes follow in order. The sender numbers its parcels. Pieces hold up to ${binary.PIECE_BYTES} bytes, and those of up to
+${OPEN_PARCELS} parcels, within \`valueBytes\` together, may interleave with each other and with other messages. If a parcel has
+several pieces, answer each with \`got\`: a sender keeps at most ${binary.PIECES_IN_FLIGHT} unanswered.
+
+## Opening and keeping a link
+
+The dialler's first message holds one \`hello\`, and it sends nothing more until \`welcome\` or \`bye\`. A node that dials a
+plane gives its id, an \`instance\` that is new each time it starts, and \`redial: true\` once it has been linked before.
+Answer every \`ping\`: an end that hears nothing for twice \`limits.pingMs\` takes the connection for lost.
+
+${frameList([...frames.HANDSHAKE_FRAMES, ...frames.LINK_FRAMES])}
+
+## Requests and streams
+
+The caller picks an \`id\`, from 1 to ${frames.MAX_ID} and not in use, for each request, stream and control. Replies come in
+any order.
+
+Count each stream's frames as they arrive, of every type, from 1. The host stops sending items while
+\`limits.streamWindowBytes\` are not credited, so send \`credit\` as they are read: for raw bytes, at least every
+${CREDIT_STEP.bytes} bytes or ${CREDIT_STEP.frames} frames. Every stream must be closed, also after \`done\`.
+
+From the caller:
+
+${frameList(frames.CALLER_FRAMES)}
+
+From the host:
+
+${frameList(frames.HOST_FRAMES)}
+
+## After a break
+
+Dial again, with the last \`welcome\`'s \`link\` in the \`hello\`. Do not after a \`bye\` with \`UNAUTHORIZED\`,
+\`VERSION_MISMATCH\` or \`REPLACED\`. If the new \`welcome\` names another link, all earlier streams are gone.
+
+If it names the same, the caller sends \`resume\` and waits for \`resumed\`. The host closes the streams that are not
+listed, and sends the others on from the frame after \`received\`. Requests in flight are never answered, and may or may
+not have been done.
+
+## Requests
+
+${Object.entries(REQUESTS)
+  .map(([name, row]) => `- ${request(name, row)}`)
+  .join('\n')}
+
+## Streams
+
+${Object.entries(STREAMS).map(stream).join('\n')}
+
+## Named shapes
+
+${[...named].map(([name, shape]) => `- **${name}** \`${shape}\``).join('\n')}
+`;
+}

@@ -1,0 +1,54 @@
+// Offers a board to a control plane over a link that this end dials, so that it needs no open port.
+import { parseHostUrl } from '../client/connect.js';
+import { behind } from '../client/facade/board.js';
+import { createDial } from '../client/handshake.js';
+import { disconnected } from '../client/link.js';
+import type { Callboard } from '../core/api/board.js';
+import { nextTurn } from '../core/async.js';
+import { type ErrorInfo, infoOf } from '../core/errors.js';
+import { checkedNodeId, newId } from '../core/id.js';
+import { hostingLink } from './hosting-link.js';
+import { type DialTls, openNodeSocket } from './node-socket.js';
+
+export interface DialOptions {
+  /** The plane's. */
+  token?: string;
+  nodeId: string;
+  /** For a `wss:` URL. */
+  tls?: DialTls;
+}
+
+/** A board's place in a control plane or a fleet. */
+export interface Seat extends AsyncDisposable {
+  /** Resolves with the reason once it has ended for good: it was closed, refused or replaced. */
+  closed: Promise<ErrorInfo>;
+  /** The board stays open. */
+  close(): Promise<void>;
+}
+
+/** Rejects if the first attempt fails. After that it redials for as long as that could help. */
+export async function dial(board: Callboard, planeUrl: string, options: DialOptions): Promise<Seat> {
+  const backstage = behind(board);
+  const node = { id: checkedNodeId(options?.nodeId), instance: newId('node'), redial: false };
+  const { url, token: inUrl } = parseHostUrl(planeUrl);
+  const token = (options.token ?? inUrl)?.trim();
+  if (token) backstage.keepSecret?.(token);
+  const open = (signal: AbortSignal) => openNodeSocket(url, options.tls, signal);
+  const link = hostingLink(backstage, {
+    peer: url,
+    onBreak: 'redial',
+    persistent: true,
+    dial: createDial(open, url, () => ({ token, node, graceMs: backstage.limits.linkGraceMs }), backstage),
+    onChange(up) {
+      node.redial = true;
+      backstage.logger.info(
+        { peer: url, nodeId: node.id },
+        up ? 'linked to the plane' : 'the link to the plane is down',
+      );
+    },
+  });
+  await link.opened;
+  // Results and ends that a closing board has just given get to leave first.
+  const close = () => nextTurn().then(() => link.close(disconnected('The node has left.')));
+  return { closed: link.closed.then(infoOf), close, [Symbol.asyncDispose]: close };
+}
