@@ -122,7 +122,7 @@ async function ask(board, workspace) {
 }
 
 async function waitForPage(board, server) {
-  say('watch', `open ${server.pageUrl}`);
+  say('watch', `waiting for you to open ${server.pageUrl}`);
   for await (const { kind } of await board.inspector.watch()) if (kind === 'link') break;
   await pause();
 }

@@ -25,8 +25,10 @@ import { type Clock, systemClock } from './core/clock.js';
 import { type Limits, resolveLimits } from './core/limits.js';
 import { type Logger, silentLogger } from './core/log.js';
 import { refuseMisspelt } from './core/near.js';
+import type { CommandShellPort } from './core/ports/emulator.js';
+import type { ImagePort } from './core/ports/images.js';
 import type { OpenMailStore } from './core/ports/mail-store.js';
-import type { PtyPort } from './core/ports/processes.js';
+import type { PtyPort, RunCommand } from './core/ports/processes.js';
 import type { Tool } from './core/tool.js';
 import type { ToolHost } from './core/tool-host.js';
 import { createLocalService } from './protocol/local-service.js';
@@ -66,7 +68,11 @@ const OPTIONS: (keyof CallboardOptions)[] = [
 /** Stand-ins for the real adapters, for tests. */
 export interface Ports {
   pty?: PtyPort;
-  mail?: OpenMailStore;
+  shells?: CommandShellPort;
+  runCommand?: RunCommand;
+  images?: ImagePort;
+  /** Wraps the store that the board would use. */
+  mail?(open: OpenMailStore): OpenMailStore;
 }
 
 export async function assemble(options: CallboardOptions, ports: Ports): Promise<Callboard> {
@@ -82,26 +88,27 @@ export async function assemble(options: CallboardOptions, ports: Ports): Promise
 
   const terminals = new TerminalRegistry(stage, ports.pty ?? createPtyPort(roots, environment));
   const emulators = new EmulatorThread();
-  const screens = new ScreenRegistry(stage, terminals, emulators, commandShells);
+  const screens = new ScreenRegistry(stage, terminals, emulators, ports.shells ?? commandShells);
   const shots = new ShotDesk(stage, {
-    images: createImagePool(limits),
+    images: ports.images ?? createImagePool(limits),
     copies: new ShotCopies(() => dataDir.claim(), limits),
     shapes: BLOCK_SHAPES,
     outbox: options.outbox ?? true,
   });
   const browser = new Browser(roots, environment, stage);
-  const mail = new PostOffice(stage, ports.mail ?? sqliteMail(() => dataDir.claim()));
+  const openStore = sqliteMail(() => dataDir.claim());
+  const mail = new PostOffice(stage, ports.mail?.(openStore) ?? openStore);
   const turns = new TurnDesk(stage, shots, mail, composeTurn);
   const toolHost: ToolHost = {
     limits,
-    runCommand: commands.run,
+    runCommand: ports.runCommand ?? commands.run,
     useTab: browser.useTab.bind(browser),
     collectMail: mailCollector(mail),
   };
   const calls = new CallRegistry(stage, toolbox, toolHost, () => board);
 
   const handlers: Handlers = {
-    'board.watch': () => stage.watch(),
+    'board.watch': ({ id }) => stage.watch(id),
     'terminals.supported': () => terminals.supported(),
     'terminals.open': (params) => screens.open(params),
     'terminals.list': () => terminals.list(),
@@ -118,7 +125,7 @@ export async function assemble(options: CallboardOptions, ports: Ports): Promise
     'tools.definitions': ({ provider }) => toolDefinitions(provider, toolbox.list()),
     'turns.prepare': (params) => turns.prepare(params),
     'calls.start': (params) => calls.start(params),
-    'calls.attach': ({ id, since }) => calls.attach(id, since),
+    'calls.attach': ({ id, ...params }) => calls.attach(id, params),
     'calls.list': () => calls.list(),
     'calls.get': ({ id }) => calls.get(id),
     'calls.cancel': ({ id, reason }) => calls.cancel(id, reason),
@@ -134,6 +141,7 @@ export async function assemble(options: CallboardOptions, ports: Ports): Promise
     'mail.wait': (inbox, signal) => mail.wait(inbox, signal),
     'mail.pending': (params) => mail.pending(params),
     'mail.thread': ({ alias, ...page }) => mail.thread(alias, page),
+    'mail.follow': ({ alias, after }) => mail.follow(alias, after),
     'mail.conversations': (page) => mail.conversations(page),
     'mail.resume': ({ alias }) => mail.steer(alias, 'resume'),
     'mail.close': ({ alias }) => mail.steer(alias, 'close'),

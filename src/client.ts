@@ -3,6 +3,7 @@ import { connectOver, type ConnectOptions as LinkOptions, parseHostUrl } from '.
 import type { Callboard } from './core/api/board.js';
 import { type DialTls, openNodeSocket } from './server/node-socket.js';
 
+export { actorsFor } from './client/embedded/actors-for.js';
 export type * from './core/api/index.js';
 export { CallboardError } from './core/errors.js';
 
@@ -15,7 +16,7 @@ export interface ConnectOptions extends LinkOptions {
 export async function connect(url: string, options: ConnectOptions = {}): Promise<Callboard> {
   const host = parseHostUrl(url);
   const token = options.token ?? host.token;
-  return connectOver((signal) => openNodeSocket(host.url, options.tls, signal), host.url, {
+  return connectOver((signal) => openNodeSocket(host.url, options.tls, signal), host.peer, {
     ...options,
     token,
   });

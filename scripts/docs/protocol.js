@@ -1,5 +1,6 @@
 // docs/protocol.md, from the schemas of the frames and the table of methods.
 import { CREDIT_STEP } from '../../dist/client/remote-stream.js';
+import { DEFAULT_LIMITS } from '../../dist/core/limits.js';
 import * as binary from '../../dist/protocol/binary.js';
 import { OPEN_PARCELS } from '../../dist/protocol/decoder.js';
 import * as frames from '../../dist/protocol/frames.js';
@@ -36,6 +37,7 @@ A session can be as short as this, where \`>\` is the caller:
 < [{"t":"welcome","version":${frames.PROTOCOL_VERSION},"link":"link_…","graceMs":30000,"valueBytes":134217728}]
 > [{"t":"open","id":1,"method":"calls.start","params":{"id":"c1","tool":"exec","input":{"command":"echo hi"}}}]
 < [{"t":"items","stream":1,"items":[{"type":"artifact","callId":"c1","seq":1,"artifact":…}]}]
+> [{"t":"credit","stream":1,"taken":1}]
 < [{"t":"ended","stream":1,"end":{"type":"result",…}},{"t":"done","stream":1}]
 > [{"t":"close","stream":1},{"t":"bye","error":{"code":"DISCONNECTED","message":"Done."}}]
 \`\`\`
@@ -52,15 +54,15 @@ No message is over ${frames.MAX_MESSAGE_BYTES} bytes. Integers in binary ones ar
 
 A **parcel** is one frame that is large or holds \`bytes\`: \`[u32 n][n bytes of JSON][the bytes]\`. The JSON is
 \`{ frame, blobs: [{ path, length }] }\`. Each blob stands as \`null\` at its \`path\` (keys and indexes) in the frame, and
-their bytes follow in order. The sender numbers its parcels. Pieces hold up to ${binary.PIECE_BYTES} bytes, and those of up to
+their bytes follow in order. So the head of \`terminals.attach\` is always a parcel, usually of one piece. The sender numbers its parcels. Pieces hold up to ${binary.PIECE_BYTES} bytes, and those of up to
 ${OPEN_PARCELS} parcels, within \`valueBytes\` together, may interleave with each other and with other messages. If a parcel has
 several pieces, answer each with \`got\`: a sender keeps at most ${binary.PIECES_IN_FLIGHT} unanswered.
 
 ## Opening and keeping a link
 
-The dialler's first message holds one \`hello\`, and it sends nothing more until \`welcome\` or \`bye\`. A node that dials a
-plane gives its id, an \`instance\` that is new each time it starts, and \`redial: true\` once it has been linked before.
-Answer every \`ping\`: an end that hears nothing for twice \`limits.pingMs\` takes the connection for lost.
+The dialler's first message holds one \`hello\`, and it sends nothing more until \`welcome\` or \`bye\`, except that a plane
+sends a node one \`ping\` first, which it must answer. A node that dials a plane gives its id, an \`instance\` that is new each time it starts, and \`redial: true\` once it has been linked before.
+Answer every \`ping\`: an end that hears nothing for \`limits.pingMs\` after one (${DEFAULT_LIMITS.pingMs} by default) takes the connection for lost.
 
 ${frameList([...frames.HANDSHAKE_FRAMES, ...frames.LINK_FRAMES])}
 
@@ -70,8 +72,8 @@ The caller picks an \`id\`, from 1 to ${frames.MAX_ID} and not in use, for each 
 any order.
 
 Count each stream's frames as they arrive, of every type, from 1. The host stops sending items while
-\`limits.streamWindowBytes\` are not credited, so send \`credit\` as they are read: for raw bytes, at least every
-${CREDIT_STEP.bytes} bytes or ${CREDIT_STEP.frames} frames. Every stream must be closed, also after \`done\`.
+\`limits.streamWindowBytes\` (${DEFAULT_LIMITS.streamWindowBytes} by default) are not credited, so send \`credit\` as they are read: for raw bytes, at least every
+${CREDIT_STEP.bytes} bytes or ${CREDIT_STEP.frames} frames. Credit for a frame that was not sent ends the link. Every stream must be closed, also after \`done\`.
 
 From the caller:
 
@@ -91,6 +93,8 @@ listed, and sends the others on from the frame after \`received\`. Requests in f
 not have been done.
 
 ## Requests
+
+The fields mean what they do in [the library](board.md), whose pages explain them.
 
 ${Object.entries(REQUESTS)
   .map(([name, row]) => `- ${request(name, row)}`)

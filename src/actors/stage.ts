@@ -15,6 +15,7 @@ import { Feed } from '../core/feed.js';
 import type { Limits } from '../core/limits.js';
 import type { Logger } from '../core/log.js';
 import type { ActorLabel } from '../core/ports/observer.js';
+import type { Source } from '../core/source.js';
 import type { Entry } from './inspection/entry.js';
 import { Journal } from './inspection/journal.js';
 
@@ -42,6 +43,8 @@ export class Stage implements Surroundings {
   readonly journal: Journal;
   readonly #inspect: ((event: InspectionEvent) => void) | undefined;
   readonly #feed: Feed<BoardEvent>;
+  /** For those who watch one id. */
+  readonly #feedsById = new Map<string, Feed<BoardEvent>>();
 
   constructor({ limits, logger, clock }: Surroundings, inspector?: XStateInspector) {
     this.limits = limits;
@@ -87,7 +90,7 @@ export class Stage implements Surroundings {
         entry.record(clock.now(), taken[0]?.eventType ?? event.event.type, value, taken, limits.historySteps);
         if (entry.state !== before) this.#announce(entry);
       }
-      if (status !== 'active') journal.retire(entry);
+      if (status !== 'active' && event.type === '@xstate.snapshot') journal.retire(entry);
     };
   }
 
@@ -97,15 +100,26 @@ export class Stage implements Surroundings {
     const warning = { kind: 'warning', id, code, message } as const;
     this.journal.warned(warning);
     this.#feed.publish(warning);
+    this.#feedsById.get(id)?.publish(warning);
   }
 
-  watch() {
-    const live = [...this.journal.entries()].filter(({ live, label }) => live && label.kind !== 'link');
-    return this.#feed.watch(live.map(changeOf));
+  watch(id: string | undefined): Source<null, BoardEvent> {
+    const live = [...this.journal.entries(id)]
+      .filter(({ live, label }) => live && label.kind !== 'link')
+      .map(changeOf);
+    if (id === undefined) return this.#feed.watch(live);
+    const feed = this.#feedsById.get(id) ?? new Feed(this.limits);
+    const source = feed.watch(live);
+    this.#feedsById.set(id, feed);
+    const close = () => {
+      source.close();
+      if (!feed.watched && this.#feedsById.get(id) === feed) this.#feedsById.delete(id);
+    };
+    return { ...source, close };
   }
 
   close(): void {
-    this.#feed.close();
+    for (const feed of [this.#feed, ...this.#feedsById.values()]) feed.close();
     this.journal.close();
   }
 
@@ -114,6 +128,7 @@ export class Stage implements Surroundings {
     this.journal.changed(entry);
     if (kind === 'link') return;
     if (this.#feed.watched) this.#feed.publish(changeOf(entry));
+    this.#feedsById.get(entry.label.id)?.publish(changeOf(entry));
     if (kind !== 'call') this.logger.debug(changeOf(entry), 'state changed');
   }
 

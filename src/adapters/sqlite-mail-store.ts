@@ -82,12 +82,18 @@ function applyAppend(sql: Statements, { conversation, releaseHeld, messages }: A
 class SqliteMailStore implements MailStore {
   readonly #db: SqliteDatabase<Statements>;
   readonly #onDeliverable: MailListener;
+  readonly #onAppended: (alias: string) => void;
   readonly #leases = new Map<string, { lease: string; seq: number; to: string; conversation: string }>();
   /** The `seq`s under lease, and those whose ack is on its way to the disk: neither may be claimed. */
   readonly #leased = new Set<number>();
   readonly #acking = new Set<number>();
 
-  constructor(db: SqliteDatabase<Statements>, onDeliverable: MailListener) {
+  constructor(
+    db: SqliteDatabase<Statements>,
+    onDeliverable: MailListener,
+    onAppended: (alias: string) => void,
+  ) {
+    this.#onAppended = onAppended;
     this.#db = db;
     this.#onDeliverable = onDeliverable;
   }
@@ -110,6 +116,7 @@ class SqliteMailStore implements MailStore {
   async append(append: Append) {
     const recipients = await this.#db.write((sql) => applyAppend(sql, append));
     for (const name of recipients ?? []) this.#onDeliverable(name, append.conversation.alias);
+    if (recipients) this.#onAppended(append.conversation.alias);
     return recipients ? 'stored' : 'stale';
   }
 
@@ -221,8 +228,8 @@ class SqliteMailStore implements MailStore {
 
 /** `claimDirectory` is called at first need, and gives a directory that no other board uses. */
 export function sqliteMail(claimDirectory: () => Promise<string>): OpenMailStore {
-  return async (onDeliverable) => {
+  return async (...listeners) => {
     const path = join(await claimDirectory(), 'mail.db');
-    return new SqliteMailStore(await SqliteDatabase.open(path, MIGRATIONS, prepareStatements), onDeliverable);
+    return new SqliteMailStore(await SqliteDatabase.open(path, MIGRATIONS, prepareStatements), ...listeners);
   };
 }

@@ -25,8 +25,8 @@ export interface ConnectOptions {
 
 const SCHEMES: Record<string, string> = { 'ws:': 'ws:', 'wss:': 'wss:', 'http:': 'ws:', 'https:': 'wss:' };
 
-/** Takes a server's `url` or `pageUrl`, or a bare `host:port`. The URL it gives holds no secret. */
-export function parseHostUrl(text: string): { url: string; token: string | undefined } {
+/** Takes a server's `url` or `pageUrl`, or a bare `host:port`. `peer` names it for logs, with no secret. */
+export function parseHostUrl(text: string): { url: string; peer: string; token: string | undefined } {
   const given = String(text).trim();
   const full = given.includes('://') ? given : `ws://${given}`;
   const parsed = typeof text === 'string' && URL.canParse(full) ? new URL(full) : undefined;
@@ -37,7 +37,8 @@ export function parseHostUrl(text: string): { url: string; token: string | undef
     );
   }
   const token = new URLSearchParams(parsed.hash.slice(1)).get('token') ?? undefined;
-  return { url: `${scheme}//${parsed.host}${parsed.pathname}${parsed.search}`, token };
+  const peer = `${scheme}//${parsed.host}${parsed.pathname}`;
+  return { url: peer + parsed.search, peer, token };
 }
 
 export function surroundingsOf({
@@ -52,7 +53,10 @@ export async function connectOver(open: OpenWire, peer: string, options: Connect
   const backstage = surroundingsOf(options);
   const end = new CallingEnd(backstage.limits);
   // A token read from a file or pasted often ends in a newline.
-  const greeting = { token: options.token?.trim(), graceMs: options.limits?.linkGraceMs };
+  const greeting = {
+    token: options.token?.trim(),
+    graceMs: options.reconnect === false ? 0 : options.limits?.linkGraceMs,
+  };
   const dial = createDial(open, peer, () => greeting, backstage);
   const link = new Link({
     backstage,

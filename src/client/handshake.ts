@@ -56,6 +56,7 @@ export function createDial(
       wire.listener = {
         closed: () => giveUp('hung up before answering'),
         message(message) {
+          if (message === textMessage({ t: 'ping' })) return wire.send(textMessage({ t: 'pong' }));
           try {
             const welcome = readWelcome(message, peer);
             wire.listener = undefined;

@@ -5,11 +5,12 @@ import { type ConnectOptions, connectOver, parseHostUrl } from './connect.js';
 
 export type * from '../core/api/index.js';
 export { CallboardError } from '../core/errors.js';
+export { actorsFor } from './embedded/actors-for.js';
 export type { ConnectOptions };
 
 /** The board of the host at `url`. */
 export async function connect(url: string, options: ConnectOptions = {}): Promise<Callboard> {
   const host = parseHostUrl(url);
   const token = options.token ?? host.token;
-  return connectOver((signal) => openBrowserSocket(host.url, signal), host.url, { ...options, token });
+  return connectOver((signal) => openBrowserSocket(host.url, signal), host.peer, { ...options, token });
 }

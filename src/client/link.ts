@@ -1,13 +1,13 @@
 // Runs a link's chart over a series of connections. Both ends of every link use it.
 import { type Actor, type AnyActorRef, createActor } from 'xstate';
-import { deferred, ignorable } from '../core/async.js';
+import { deferred, ignorable, nextTurn } from '../core/async.js';
 import type { Backstage } from '../core/backstage.js';
 import { inBackground } from '../core/clock.js';
 import { asRefusal, CallboardError, errorFrom, infoOf } from '../core/errors.js';
 import { newId } from '../core/id.js';
 import { type LinkEvent, type LinkInput, linkMachine } from '../machines/link.js';
 import { Decoder } from '../protocol/decoder.js';
-import type { Frame, FrameOf } from '../protocol/frames.js';
+import { type Frame, type FrameOf, textMessage } from '../protocol/frames.js';
 import { Sender } from '../protocol/sender.js';
 import type { Wire, WireMessage } from '../protocol/wire.js';
 
@@ -41,6 +41,9 @@ export interface LinkOptions {
   persistent?: boolean;
   onChange?(up: boolean): void;
 }
+
+/** A peer that takes nothing must not hold a shutdown up for long. */
+const LAST_WORDS_MS = 3000;
 
 const FINAL_REFUSALS = new Set(['UNAUTHORIZED', 'VERSION_MISMATCH', 'REPLACED']);
 
@@ -130,12 +133,28 @@ export class Link {
     await ending;
   }
 
+  /** The same, once what a closing board has just given, such as results, has had its chance to leave. */
+  async closeGently(why: CallboardError): Promise<void> {
+    await nextTurn();
+    for (let waited = 0; this.#connection?.sender.busy && waited < LAST_WORDS_MS; waited += 10) {
+      await new Promise((resolve) => setTimeout(resolve, 10));
+    }
+    await this.close(why);
+  }
+
   #send(event: LinkEvent): void {
     if (this.#actor.getSnapshot().status === 'active') this.#actor.send(event);
   }
 
   #dial(): void {
-    const onWelcome = (wire: Wire, welcome: FrameOf<'welcome'>) => this.take(wire, welcome);
+    const asked = this.#resumable;
+    const onWelcome = (wire: Wire, welcome: FrameOf<'welcome'>) => {
+      if (welcome.link !== asked || this.#resumable === asked) return this.take(wire, welcome);
+      // The grace ended while the answer was on its way, so the other end must let go of that work too.
+      const why = disconnected('The link came back too late.');
+      wire.send(textMessage({ t: 'bye', error: infoOf(why) }));
+      throw why;
+    };
     this.#options.dial?.(this.#resumable, this.#stopDialling.signal, onWelcome).catch((thrown: unknown) => {
       const error = asRefusal(thrown, 'UNREACHABLE');
       const final = FINAL_REFUSALS.has(error.code);
@@ -147,7 +166,7 @@ export class Link {
 
   #takeConnection(): void {
     const { wire, welcome } = this.#offered as { wire: Wire; welcome: FrameOf<'welcome'> };
-    const { end, backstage, peer, onChange } = this.#options;
+    const { end, backstage, peer } = this.#options;
     const sender = new Sender(wire, welcome.valueBytes);
     const decoder = new Decoder(welcome.valueBytes, () => sender.sendNow({ t: 'got' }));
     const resumed = welcome.link === this.#resumable;
@@ -165,7 +184,7 @@ export class Link {
     };
     backstage.logger.debug({ peer, resumed }, 'link open');
     end.up(sender, resumed);
-    onChange?.(true);
+    this.#tellOwner(true);
     this.#opened.resolve();
   }
 
@@ -213,7 +232,15 @@ export class Link {
     this.#connection = wire.listener = undefined;
     if (!ending) wire.drop();
     this.#options.end.down();
-    this.#options.onChange?.(false);
+    this.#tellOwner(false);
+  }
+
+  #tellOwner(up: boolean): void {
+    try {
+      this.#options.onChange?.(up);
+    } catch (err) {
+      this.#options.backstage.logger.error({ err }, 'the onChange option threw');
+    }
   }
 
   #releaseWork(): CallboardError {

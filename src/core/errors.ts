@@ -75,6 +75,12 @@ export const turnExpired = () =>
     'This turn was released, by a call, a newer turn, a lost link or limits.turnMs. Its screenshots and mail will be offered again.',
   );
 
+export const noTerminal = (id: string) =>
+  new CallboardError(
+    'NO_TERMINAL',
+    `There is no terminal ${quote(id)}. It may have been closed: list the terminals, or open one.`,
+  );
+
 export const replaced = (nodeId: string) =>
   new CallboardError('REPLACED', `A newer node has taken the id ${quote(nodeId)}. Give each node its own.`);
 

@@ -37,6 +37,7 @@ class Watcher {
 export class Feed<Item> {
   readonly #watchers = new Set<Watcher>();
   readonly #limits: Limits;
+  #closed = false;
 
   constructor(limits: Limits) {
     this.#limits = limits;
@@ -69,12 +70,14 @@ export class Feed<Item> {
     if (this.#watchers.size >= this.#limits.watchers) throw tooManyWatchers(this.#limits.watchers);
     const watcher = new Watcher();
     for (const item of first) this.#offer(watcher, JSON.stringify(item));
-    this.#watchers.add(watcher);
+    if (this.#closed) watcher.end = 'done';
+    else this.#watchers.add(watcher);
     return { head: null, next: () => watcher.next(), close: () => this.#end(watcher, 'done') };
   }
 
   /** Watchers read what they have left, and then end. */
   close(): void {
+    this.#closed = true;
     for (const watcher of this.#watchers) this.#end(watcher, 'done');
   }
 

@@ -179,7 +179,7 @@ export const DEFAULT_LIMITS = {
   // Links
   /** How long a lost link's calls, views and leases are held for its return. */
   linkGraceMs: 30 * SECOND,
-  /** Silence after which a link pings. The same again with no answer and it counts as lost. */
+  /** Time between a link's pings. If nothing is heard for as long after one, it counts as lost. */
   pingMs: 10 * SECOND,
   /** The first wait before redialling. It doubles with each failure, and is jittered. */
   redialMinMs: 100,

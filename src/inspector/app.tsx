@@ -1,6 +1,7 @@
 // The page's frame: its header, and the view that the address names.
 import { useEffect, useState } from 'preact/hooks';
 import { hrefOf, useBoard, usePolled, useRoute } from './hooks.js';
+import { forgetToken } from './token.js';
 import { Actors } from './views/actors.js';
 import { Mail } from './views/mail.js';
 import { Outboxes } from './views/outboxes.js';
@@ -31,7 +32,7 @@ export function App({ connected }: { connected: boolean }) {
   const board = useBoard();
   const [named = '', first, second] = useRoute();
   const view = Object.hasOwn(VIEWS, named) ? named : 'actors';
-  const { value: overview } = usePolled(() => board.inspector.overview(), 1000, [view]);
+  const { value: overview, problem } = usePolled(() => board.inspector.overview(), 1000, [view]);
   const warnings = Object.values(overview?.totals.warnings ?? {}).reduce((sum, count) => sum + count, 0);
   return (
     <>
@@ -52,8 +53,10 @@ export function App({ connected }: { connected: boolean }) {
       </header>
       {!connected && (
         <p class="problem banner" role="alert">
-          The host is not answering, so this is its last known state. If it has restarted, open the address
-          that it printed.
+          {problem ?? 'The host is not answering.'} This is its last known state.{' '}
+          <button type="button" onClick={forgetToken}>
+            Enter a new token
+          </button>
         </p>
       )}
       {view === 'actors' && <Actors kind={first} id={second} />}

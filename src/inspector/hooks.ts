@@ -5,7 +5,9 @@ import type { Callboard } from '../client/index.js';
 import { messageOf } from '../core/errors.js';
 import type { ActorList } from './actor-list.js';
 
-export const HostContext = createContext<{ board: Callboard; actors: ActorList }>(undefined as never);
+export const HostContext = createContext<{ board: Callboard; actors: ActorList; connected: boolean }>(
+  undefined as never,
+);
 
 export const useBoard = () => useContext(HostContext).board;
 
@@ -51,6 +53,8 @@ export function usePolled<T>(ask: () => Promise<T>, everyMs: number, causes: unk
 export function useAction() {
   const [problem, setProblem] = useState<string>();
   const busy = useRef(false);
+  const { connected } = useContext(HostContext);
+  useEffect(() => void (connected && setProblem(undefined)), [connected]);
   async function attempt(action: () => unknown): Promise<void> {
     if (busy.current) return;
     busy.current = true;

@@ -23,7 +23,7 @@ async function show(token: string | undefined): Promise<void> {
   const host = { board, actors: new ActorList(board) };
   draw = (up) =>
     render(
-      <HostContext.Provider value={host}>
+      <HostContext.Provider value={{ ...host, connected: up }}>
         <App connected={up} />
       </HostContext.Provider>,
       document.body,

@@ -9,6 +9,11 @@ export function keepToken(token: string): void {
   tabs.onmessage = ({ data }) => data === null && tabs.postMessage(token);
 }
 
+export function forgetToken(): void {
+  sessionStorage.setItem(KEY, '');
+  location.reload();
+}
+
 function askOtherTabs(): Promise<string | undefined> {
   return new Promise((resolve) => {
     tabs.onmessage = ({ data }) => data && resolve(data);

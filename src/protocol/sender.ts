@@ -88,6 +88,11 @@ export class Sender {
     this.#valueBytes = valueBytes;
   }
 
+  /** Whether a large value is still on its way out. */
+  get busy(): boolean {
+    return this.#lanes.size > 0;
+  }
+
   /** For frames that need no order, such as pings and credit. */
   sendNow(frame: Frame): void {
     this.#write({ text: JSON.stringify(frame) });

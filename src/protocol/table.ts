@@ -66,6 +66,9 @@ export function rowOf<Row>(rows: Record<string, Row> | undefined, name: string):
 
 /** The params as the row's schema gives them, without the fields that it does not know. */
 export function checkParams(name: string, row: Request | StreamMethod | undefined, params: unknown): unknown {
+  if (!row && Object.hasOwn({ ...REQUESTS, ...STREAMS }, name)) {
+    throw invalid(`${name} is ${name in STREAMS ? 'a stream: use "open"' : 'a request: use "call"'}.`);
+  }
   if (!row) throw new CallboardError('NOT_SUPPORTED', `This host has no method ${quote(name)}. Upgrade it.`);
   const parsed = row.params.safeParse(params ?? {});
   if (!parsed.success)

@@ -46,28 +46,40 @@ export class Acceptor {
 
   /** The transport times out a wire on which `onAuthenticated` is never called. */
   accept(wire: Wire, peer: string, onAuthenticated: () => void): void {
-    wire.listener = {
-      closed() {},
-      message: (message) => {
-        wire.listener = undefined;
-        try {
-          const hello = readHello(message);
-          this.#options.admit(hello);
-          this.#welcome(wire, peer, hello);
-          onAuthenticated();
-        } catch (thrown) {
-          const error = infoOf(asRefusal(thrown));
-          this.#surroundings.logger.debug({ peer, code: error.code }, 'a link was refused');
-          wire.send(textMessage({ t: 'bye', error }));
-          void wire.end();
-        }
-      },
+    const onMessage = (handle: (message: WireMessage) => void) => {
+      wire.listener = {
+        closed() {},
+        message: (message) => {
+          wire.listener = undefined;
+          try {
+            handle(message);
+          } catch (thrown) {
+            const error = infoOf(asRefusal(thrown));
+            this.#surroundings.logger.debug({ peer, code: error.code }, 'a link was refused');
+            wire.send(textMessage({ t: 'bye', error }));
+            void wire.end();
+          }
+        },
+      };
     };
+    onMessage((message) => {
+      const hello = readHello(message);
+      const welcome = () => {
+        this.#options.admit(hello);
+        this.#welcome(wire, peer, hello);
+        onAuthenticated();
+      };
+      if (!hello.node) return welcome();
+      // A node's hello evicts another, so it must not come from an attempt that was given up long ago.
+      this.#options.admit(hello);
+      onMessage(welcome);
+      wire.send(textMessage({ t: 'ping' }));
+    });
   }
 
   async close(): Promise<void> {
     this.#closed = true;
-    await Promise.all([...this.#links.values()].map((link) => link.close(shuttingDown())));
+    await Promise.all([...this.#links.values()].map((link) => link.closeGently(shuttingDown())));
   }
 
   #welcome(wire: Wire, peer: string, hello: FrameOf<'hello'>): void {

@@ -4,7 +4,6 @@ import { behind } from '../client/facade/board.js';
 import { createDial } from '../client/handshake.js';
 import { disconnected } from '../client/link.js';
 import type { Callboard } from '../core/api/board.js';
-import { nextTurn } from '../core/async.js';
 import { type ErrorInfo, infoOf } from '../core/errors.js';
 import { checkedNodeId, newId } from '../core/id.js';
 import { hostingLink } from './hosting-link.js';
@@ -30,25 +29,24 @@ export interface Seat extends AsyncDisposable {
 export async function dial(board: Callboard, planeUrl: string, options: DialOptions): Promise<Seat> {
   const backstage = behind(board);
   const node = { id: checkedNodeId(options?.nodeId), instance: newId('node'), redial: false };
-  const { url, token: inUrl } = parseHostUrl(planeUrl);
+  const { url, peer, token: inUrl } = parseHostUrl(planeUrl);
   const token = (options.token ?? inUrl)?.trim();
   if (token) backstage.keepSecret?.(token);
   const open = (signal: AbortSignal) => openNodeSocket(url, options.tls, signal);
   const link = hostingLink(backstage, {
-    peer: url,
+    peer,
     onBreak: 'redial',
     persistent: true,
-    dial: createDial(open, url, () => ({ token, node, graceMs: backstage.limits.linkGraceMs }), backstage),
+    dial: createDial(open, peer, () => ({ token, node, graceMs: backstage.limits.linkGraceMs }), backstage),
     onChange(up) {
       node.redial = true;
       backstage.logger.info(
-        { peer: url, nodeId: node.id },
+        { peer, nodeId: node.id },
         up ? 'linked to the plane' : 'the link to the plane is down',
       );
     },
   });
   await link.opened;
-  // Results and ends that a closing board has just given get to leave first.
-  const close = () => nextTurn().then(() => link.close(disconnected('The node has left.')));
+  const close = () => link.closeGently(disconnected('The node has left.'));
   return { closed: link.closed.then(infoOf), close, [Symbol.asyncDispose]: close };
 }

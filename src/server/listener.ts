@@ -52,9 +52,10 @@ async function createServer(tls: ListenOptions['tls']): Promise<Server> {
       requestCert: tls.ca !== undefined,
     });
   } catch (error) {
-    throw invalid(
-      `The TLS certificate or key cannot be used (${messageOf(error)}). Give PEM text, not a path.`,
-    );
+    const remedy = String(tls.cert).includes('-----BEGIN')
+      ? 'Check that they are a pair, and not swapped'
+      : 'Give PEM text, not a path';
+    throw invalid(`The TLS certificate or key cannot be used (${messageOf(error)}). ${remedy}.`);
   }
 }
 

@@ -2,7 +2,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { WebSocket } from 'ws';
 import { deferred, noop, onAbort } from '../core/async.js';
-import { CallboardError } from '../core/errors.js';
+import { CallboardError, invalid } from '../core/errors.js';
 import { MAX_MESSAGE_BYTES } from '../protocol/frames.js';
 import type { Wire } from '../protocol/wire.js';
 
@@ -72,7 +72,9 @@ function failureOf(url: string, cause: NodeJS.ErrnoException): CallboardError {
     const plain = /wrong version number|packet length too long/i.test(message);
     const why = plain
       ? 'it does not speak TLS. Use ws://'
-      : `${message.trim()}. Check its certificate, or pass its authority as the CA`;
+      : /certificate required/i.test(message)
+        ? 'it asks for a client certificate. Give tls.cert and tls.key'
+        : `${message.trim()}. Check its certificate, or pass its authority as the CA`;
     return new CallboardError('TLS_FAILED', `TLS with ${url} failed: ${why}.`, { cause });
   }
   const maybeTls = code === 'ECONNRESET' && url.startsWith('ws:') ? ' If it uses TLS, use wss://.' : '';
@@ -87,6 +89,8 @@ export async function openNodeSocket(
   tls: DialTls | undefined,
   signal: AbortSignal,
 ): Promise<Wire> {
+  if (typeof tls?.ca === 'string' && !tls.ca.includes('-----BEGIN'))
+    throw invalid('tls.ca must be PEM text, not a path.');
   const { WebSocket } = await import('ws');
   const socket = new WebSocket(url, { ...(tls as object), ...SOCKET_OPTIONS });
   const opened = deferred<Wire>();

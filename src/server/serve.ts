@@ -1,7 +1,7 @@
 // Serves a board over a WebSocket.
 import { behind } from '../client/facade/board.js';
 import type { Callboard } from '../core/api/board.js';
-import { Lazy, nextTurn } from '../core/async.js';
+import { Lazy } from '../core/async.js';
 import { CallboardError } from '../core/errors.js';
 import { hostingLink } from './hosting-link.js';
 import { type ListenOptions, listen, type Route } from './listener.js';
@@ -49,8 +49,6 @@ export async function serve(board: Callboard, options: ServeOptions = {}): Promi
   backstage.keepSecret?.(token);
 
   async function close(): Promise<void> {
-    // Results and ends that a closing board has just given get to leave first.
-    await nextTurn();
     await (await mcp.peek())?.close();
     await listener.close();
   }

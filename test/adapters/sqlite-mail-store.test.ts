@@ -8,7 +8,11 @@ import { tempDir } from '../support/boards.js';
 import { codeOf, range, refusal } from '../support/mail.js';
 import { mailStoreContract } from '../support/mail-store-contract.js';
 
-const openIn = (dir) => sqliteMail(async () => dir)(() => {});
+const openIn = (dir) =>
+  sqliteMail(async () => dir)(
+    () => {},
+    () => {},
+  );
 
 mailStoreContract('SQLite', () => {
   const dir = tempDir();

@@ -199,3 +199,45 @@ it('does not try a refused token again', async () => {
   await expect(board.tools.list()).rejects.toThrow('The token was refused');
   expect([proxy.dials, clock.timeouts.size]).toEqual([2, 0]);
 });
+
+it('has the host let go of work that it gave up on while the welcome was on its way', async () => {
+  const clock = new SimulatedClock();
+  const hand = puppet();
+  const host = await localBoard({ tools: [hand.tool], limits: { cancelGraceMs: 1, linkGraceMs: 100_000 } });
+  const proxy = await proxyTo(await served(host));
+  const ups = [];
+  const board = await connected(proxy, {
+    clock,
+    limits: { handshakeMs: 1e6 },
+    onChange: (up) => ups.push(up),
+  });
+  const call = board.calls.start({ tool: 'puppet' });
+  await hand.next();
+  proxy.meddle = (bytes) => void (bytes.includes('welcome') && clock.increment(100_000));
+  proxy.break('cut');
+  await expect.poll(() => ups).toEqual([true, false]);
+  clock.increment(100);
+  expect((await call.result).error.code).toBe('DISCONNECTED');
+  await expect.poll(async () => (await host.calls.get(call.id)).result?.status).toBe('cancelled');
+});
+
+it('heals although onChange throws, and with reconnect off is let go at once', async () => {
+  const hand = puppet();
+  const proxy = await proxyTo(
+    await served(await localBoard({ tools: [hand.tool], limits: { cancelGraceMs: 1, linkGraceMs: 1e6 } })),
+  );
+  const healer = await connected(proxy, { limits: QUICK_REDIAL, onChange: () => JSON.parse('{') });
+  (await connected(proxy, { reconnect: false })).calls.start({ tool: 'puppet' });
+  await hand.next();
+  proxy.break('cut');
+  await expect.poll(() => healer.calls.list()).toMatchObject([{ result: { status: 'cancelled' } }]);
+});
+
+it('lets a large result that was given leave before the server closes', async () => {
+  const host = await localBoard({ tools: [tool('large', () => 'x'.repeat(3 * MiB))] });
+  const server = await served(host);
+  const results = await host.calls.watch();
+  const call = (await connected(server)).calls.start({ tool: 'large' });
+  await take(results).then(server.close);
+  expect((await call.result).output).toHaveLength(3 * MiB);
+});

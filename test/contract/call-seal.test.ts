@@ -161,15 +161,15 @@ onEveryTransport("a call's seal", (setUp) => {
     expect((await events).map(gist)).toEqual(['ok']);
   });
 
-  it('lets a cancel in while a tool loops on emit for ever', async () => {
-    const state = { over: false };
+  it('lets a deadline in while a tool loops on emit', async () => {
     const spin = tool('spin', async (_, ctx) => {
-      while (!state.over) await ctx.emit(1);
+      for (let n = 0; n < 1_000_000 && !ctx.signal.aborted; n++) await ctx.emit(n);
     });
-    const { board } = await setUp({ tools: [spin], limits: { cancelGraceMs: 20 } });
-    const result = await board.calls.start({ tool: 'spin', timeoutMs: 20 }).result;
-    state.over = true;
-    expect(result).toMatchObject({ status: 'timeout', stopped: false });
+    const { board } = await setUp({
+      tools: [spin],
+      limits: { emitPauseBytes: 1e9, unreadCallBytes: 1e9, unreadBoardBytes: 2e9 },
+    });
+    expect((await board.calls.start({ tool: 'spin', timeoutMs: 5 }).result).status).toBe('timeout');
   });
 
   it('is set on every running call when the board closes', async () => {

@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { onEveryTransport } from '../support/boards.js';
 import { range, withCast } from '../support/mail.js';
 import { readAll, sh } from '../support/terminals.js';
-import { counter } from '../support/tools.js';
+import { counter, tool } from '../support/tools.js';
 
 onEveryTransport('the journal', (setUp) => {
   it("has a terminal's steps, and neither its environment nor its bytes", async () => {
@@ -17,6 +17,22 @@ onEveryTransport('the journal', (setUp) => {
       { seq: 3, event: 'exit', states: ['exited'], transitions: ['running:exit:0'] },
     ]);
     expect(JSON.stringify(actor)).not.toMatch(/a-secret|typed-bytes/);
+  });
+
+  it("hides a call's environment values, also where the tool repeats them", async () => {
+    const echo = tool('echo', async (input, ctx) => (await ctx.emit(`key ${input.env.KEY}`)) && input);
+    const { board } = await setUp({ tools: [echo] });
+    await board.calls.start({
+      tool: 'echo',
+      id: 'c',
+      input: { env: { KEY: 'a "secret"' }, more: { env: ['B=hidden'] } },
+    }).result;
+    const shown = '{"env":{"KEY":"…"},"more":{"env":["…"]}}';
+    expect((await board.inspector.actor('call', 'c')).call).toMatchObject({
+      input: shown,
+      emissions: [{ text: '"key …"' }],
+      result: { output: shown },
+    });
   });
 
   it('bounds a history, keeping the changes of state', async () => {

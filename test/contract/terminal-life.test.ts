@@ -154,7 +154,7 @@ onEveryTransport('a terminal', (setUp) => {
     const { id, pid } = await board.terminals.open({ ...BASH, cwd: tempDir() });
     const view = await board.terminals.attach(id);
     await view.write(`sleep 600 & a=$!; nohup sleep 600 >/dev/null 2>&1 & b=$!
-      sh -c 'trap "" TERM HUP; echo "jobs=$0,$1,$$;"; while :; do sleep 1; done' $a $b\n`);
+      sh -c 'trap "" TERM HUP; echo "jobs=$0,$1,$$;"; exec sleep 600' $a $b\n`);
     const [, jobs] = /jobs=([\d,]+);/.exec(await readUntil(view, /jobs=[\d,]+;/));
     const pids = [pid, ...jobs.split(',').map(Number)];
     expect(await stillRunning(pids)).toEqual(pids);

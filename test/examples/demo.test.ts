@@ -47,7 +47,7 @@ it('leaves nothing behind when it is interrupted', async () => {
 
 it('with --watch, serves its board and starts once someone is looking', async () => {
   const { running } = demo('--watch');
-  await expect.poll(() => running.stdout).toMatch(/^watch +open http:\S+\n$/);
+  await expect.poll(() => running.stdout).toMatch(/^watch +waiting for you to open http:\S+\n$/);
   const { inspector } = await connected({ url: /http:\S+/.exec(running.stdout)[0] });
   await expect.poll(async () => (await inspector.overview()).live.conversation).toEqual({ open: 1 });
   running.child.kill('SIGINT');

@@ -113,6 +113,20 @@ describe.skipIf(!needs('chromium'))('the page', () => {
     await expect.poll(texts(LIT)).toEqual(['closed']);
   });
 
+  it('opens a terminal that takes the keys at once, and finds a failed call from the keyboard', async () => {
+    const { board, open } = await inspecting({
+      tools: [tool('fails', () => Promise.reject(new Error('No.')))],
+    });
+    await board.calls.start({ tool: 'fails' }).result;
+    const { page, texts, press } = await open();
+    await press('Open a terminal');
+    await page.locator('.xterm[data-ready]').waitFor();
+    await page.keyboard.type('a b/');
+    await expect.poll(texts('.xterm-rows')).toEqual([expect.stringMatching(/a\sb\//)]);
+    for (const key of ['Control+]', '/', ...'error', 'ArrowDown']) await page.keyboard.press(key);
+    await expect.poll(texts('.title > *')).toEqual(['fails', 'terminal', 'error']);
+  });
+
   it('starts a tool from the form of its schema, and shows a refusal', async () => {
     const input = z.object({
       text: z.string().min(2),

@@ -4,6 +4,7 @@ import { dial } from '../../src/index.js';
 import { collect, dialled, localBoard, plane, served } from '../support/boards.js';
 import { codeOf, take } from '../support/mail.js';
 import { proxyTo, QUICK_REDIAL } from '../support/proxy.js';
+import { bareSocket, hello } from '../support/sockets.js';
 import { puppet, tool } from '../support/tools.js';
 
 const node = (name, ...tools) =>
@@ -64,4 +65,17 @@ it('says when a client has reached a plane, a node a host, or the id or token is
   expect(await codeOf(dial(board, nodes.url, { token: nodes.token, nodeId: ' ' }))).toBe('INVALID_INPUT');
   expect(await codeOf(dial(board, nodes.url, { token: 'wrong', nodeId: 'n' }))).toBe('UNAUTHORIZED');
   expect(nodes.list()).toEqual([]);
+});
+
+it('keeps a node when the hello of an abandoned attempt arrives late', async () => {
+  const nodes = await plane();
+  await dialled(await node('healthy'), nodes, 'n');
+  const { say, frames, socket, closed } = await bareSocket(nodes.url);
+  say(hello(nodes.token, { node: { id: 'n', instance: 'abandoned', redial: false } }));
+  await expect.poll(() => frames).toEqual([{ t: 'ping' }]);
+  socket.close();
+  await closed;
+  expect(await nameOf(nodes.list()[0].board)).toBe('healthy');
+  await nodes.close();
+  expect(await collect(nodes.events())).toEqual([]);
 });

@@ -55,8 +55,9 @@ const TRANSPORTS = {
     await Promise.all(
       [...'123456789'].map(async (id) => dialled(await createCallboard(), nodes, `other-${id}`)),
     );
+    let clients = 0;
     return async () => {
-      const id = `host-${nodes.list().length}`;
+      const id = `host-${++clients}`;
       await dialled(host, nodes, id);
       return nodes.list().find(({ nodeId }) => nodeId === id).board;
     };

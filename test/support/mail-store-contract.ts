@@ -47,7 +47,10 @@ export function mailStoreContract(title, freshStore) {
     const open = await freshStore();
     const heard = [];
     const reopen = async () => {
-      const store = await open((name, alias) => heard.push(`${name} ${alias}`));
+      const store = await open(
+        (name, alias) => heard.push(`${name} ${alias}`),
+        (alias) => heard.push(alias),
+      );
       onTestFinished(() => store.close());
       return store;
     };
@@ -193,6 +196,8 @@ export function mailStoreContract(title, freshStore) {
       await announces(() => store.ack('a1'));
       await store.ack('a2');
       await announces(() => put('a', 2, [], true));
+      await put('b', 1, []);
+      await expect.poll(() => heard).toContain('b');
     });
 
     test('closing finishes accepted writes, and ends leases', async () => {

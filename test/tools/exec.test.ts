@@ -39,7 +39,7 @@ it('keeps the head and the tail of long output, whole characters only, and says 
 });
 
 it('ends its whole process tree on cancel', async () => {
-  const command = `sleep 600 & sh -c 'trap "" TERM HUP; echo "$0 $1 $$"; while :; do sleep 1; done' $$ $!`;
+  const command = `sleep 600 & sh -c 'trap "" TERM HUP; echo "$0 $1 $$"; exec sleep 600' $$ $!`;
   const { call } = await exec({ command }, { limits: { killGraceMs: 50, cancelGraceMs: 60_000 } });
   const pids = (await take(call.events())).artifact.text.split(' ').map(Number);
   expect(await stillRunning(pids)).toHaveLength(3);

@@ -11,12 +11,22 @@ const VALUE_CHARS = 4000;
 const cut = (text: string, chars: number) =>
   text.length > chars ? Buffer.from(`${text.slice(0, chars)}…`).toString() : text;
 
-function withoutEnv(input: unknown, json: string): string {
-  if (!json.includes('"env":{')) return json;
-  const hidden = (env: object) => Object.fromEntries(Object.keys(env).map((name) => [name, '…']));
-  return JSON.stringify(input, (key, value) =>
-    key === 'env' && value instanceof Object ? hidden(value) : value,
+/** A shorter value, such as `1`, is no secret, and hiding it would garble everything. */
+const SECRET_CHARS = 4;
+
+/** The input with each field `env` emptied, and the values that were in them, as JSON spells them. */
+function withoutEnv(input: unknown, json: string): [string, string[]] {
+  const values: string[] = [];
+  if (!json.includes('"env":')) return [json, values];
+  const hide = (_: string, value: unknown) => {
+    if (typeof value === 'object') return value;
+    if (String(value).length >= SECRET_CHARS) values.push(JSON.stringify(String(value)).slice(1, -1));
+    return '…';
+  };
+  const shown = JSON.stringify(input, (key, value) =>
+    key === 'env' && value instanceof Object ? JSON.parse(JSON.stringify(value, hide)) : value,
   );
+  return [shown, values.slice(0, 100)];
 }
 
 export class Notes {
@@ -26,20 +36,24 @@ export class Notes {
   #emissions: Fifo<CallNotes['emissions'][number]> | undefined;
   #result: CallNotes['result'];
   #room = UNSEEN;
+  #secrets: string[];
 
   constructor(input: unknown, json: string, late: CallNotes['late']) {
-    this.#input = cut(withoutEnv(input, json), VALUE_CHARS);
+    const [shown, secrets] = withoutEnv(input, json);
+    this.#secrets = secrets;
+    this.#input = this.#kept(shown, VALUE_CHARS);
     this.#late = late;
   }
 
   emitted(seq: number, at: number, type: 'artifact' | 'progress', json: string): void {
     this.#emissions ??= new Fifo();
-    this.#emissions.push({ seq, at, type, text: cut(json, this.#room.chars) });
+    this.#emissions.push({ seq, at, type, text: this.#kept(json, this.#room.chars) });
     if (this.#emissions.length > this.#room.emissions) this.#emissions.shift();
   }
 
   ended(stopped: boolean, durationMs: number, output: string | undefined): void {
-    this.#result = { stopped, durationMs, output: output && cut(output, VALUE_CHARS) };
+    this.#result = { stopped, durationMs, output: output && this.#kept(output, VALUE_CHARS) };
+    this.#secrets = [];
   }
 
   read(): CallNotes {
@@ -47,5 +61,11 @@ export class Notes {
     const emissions = [...(this.#emissions ?? [])];
     const notes = { input: this.#input, emissions, seal: this.seal, result: this.#result, late: this.#late };
     return JSON.parse(JSON.stringify(notes));
+  }
+
+  #kept(json: string, chars: number): string {
+    let text = json;
+    for (const secret of this.#secrets) text = text.replaceAll(secret, '…');
+    return cut(text, chars);
   }
 }

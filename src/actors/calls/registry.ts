@@ -92,8 +92,8 @@ export class CallRegistry {
     return source;
   }
 
-  attach(id: string, since: number | undefined): CallSource {
-    return openCallSource(this.#require(id), { owner: false, since });
+  attach(id: string, { since, own = false }: { since?: number; own?: boolean }): CallSource {
+    return openCallSource(this.#require(id), { owner: own, since });
   }
 
   list(): CallInfo[] {

@@ -46,8 +46,18 @@ export class Entry {
   }
 
   summary(): ActorSummary {
-    const { kind, id, title, session } = this.label;
-    return { kind, id, title, session, state: this.state, live: this.live, startedAt: this.startedAt };
+    const { kind, id, title, session, notes } = this.label;
+    const status = !this.live && notes?.seal && { status: notes.seal.status };
+    return {
+      kind,
+      id,
+      title,
+      session,
+      state: this.state,
+      live: this.live,
+      startedAt: this.startedAt,
+      ...status,
+    };
   }
 
   detail(): ActorDetail {

@@ -65,8 +65,9 @@ export class Journal {
     if (this.#warnings.length > this.#surroundings.limits.keptWarnings) this.#warnings.shift();
   }
 
-  *entries(): Iterable<Entry> {
-    for (const ofKind of Object.values(this.#entries)) yield* ofKind.values();
+  *entries(id?: string): Iterable<Entry> {
+    for (const ofKind of Object.values(this.#entries))
+      yield* id === undefined ? ofKind.values() : [ofKind.get(id) ?? []].flat();
   }
 
   detail(kind: ActorKind, id: string): ActorDetail | undefined {

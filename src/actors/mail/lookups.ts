@@ -1,6 +1,6 @@
 // Finds in the store what a caller has named, or says what is missing.
 import { checkedAlias, checkedName, normalPath } from '../../core/address.js';
-import type { Inbox, Message, Participant } from '../../core/api/mail.js';
+import type { Conversation, Inbox, Message, Participant } from '../../core/api/mail.js';
 import { CallboardError, invalid, quote } from '../../core/errors.js';
 import { didYouMean } from '../../core/near.js';
 import type {
@@ -58,3 +58,9 @@ export async function threadRows(store: MailStore, alias: string, page: PageQuer
   }
   return store.thread(row.alias, page);
 }
+
+export const publicOf = ({
+  streak: _streak,
+  version: _version,
+  ...conversation
+}: ConversationRow): Conversation => conversation;

@@ -14,16 +14,11 @@ import type {
 import { Lazy, noop, Wakeup } from '../../core/async.js';
 import { boardClosed, CallboardError, invalid, quote } from '../../core/errors.js';
 import { exceeds } from '../../core/json.js';
-import type {
-  ConversationRow,
-  InboxFilter,
-  MailStore,
-  OpenMailStore,
-  PageQuery,
-} from '../../core/ports/mail-store.js';
+import type { InboxFilter, MailStore, OpenMailStore, PageQuery } from '../../core/ports/mail-store.js';
 import type { Stage } from '../stage.js';
 import { Deliveries, type Receiver } from './deliveries.js';
 import { Doorbells } from './doorbells.js';
+import { FOLLOWERS, followThread } from './follow.js';
 import type { Letter } from './letter.js';
 import { LiveConversations } from './live-conversations.js';
 import {
@@ -32,6 +27,7 @@ import {
   findMessage,
   findParticipant,
   noMessage,
+  publicOf,
   threadRows,
 } from './lookups.js';
 import { Writer } from './writer.js';
@@ -44,9 +40,6 @@ interface Desk {
 
 /** About what a command occupies in memory besides its body. */
 const COMMAND_BYTES = 1024;
-
-const publicOf = ({ streak: _streak, version: _version, ...conversation }: ConversationRow): Conversation =>
-  conversation;
 
 export class PostOffice {
   readonly #stage: Stage;
@@ -66,7 +59,10 @@ export class PostOffice {
     this.#live = new LiveConversations(stage);
     this.#bells = new Doorbells(stage.limits.mailWaiters);
     this.#desk = new Lazy(async () => {
-      const store = await openStore((name, conversation) => this.#bells.ring(name, conversation));
+      const store = await openStore(
+        (name, conversation) => this.#bells.ring(name, conversation),
+        (alias) => this.#bells.ring(FOLLOWERS, alias),
+      );
       const writer = new Writer(stage, store, this.#live);
       return { store, writer, deliveries: new Deliveries(stage, store, this.#bells) };
     });
@@ -183,6 +179,15 @@ export class PostOffice {
     return (await this.#work(({ store }) => threadRows(store, alias, this.#pageOf(page)))).map(
       (row) => row.message,
     );
+  }
+
+  follow(given: string, after: string | undefined) {
+    const alias = checkedAlias(given);
+    return this.#work(async ({ store }) => {
+      if (after) await threadRows(store, alias, this.#pageOf({ after, limit: 1 }));
+      if (this.#closed) throw boardClosed();
+      return followThread(store, this.#bells, alias, this.#pageOf({ after }));
+    });
   }
 
   trackedThread(alias: string, page: Page): Promise<TrackedMessage[]> {

@@ -1,6 +1,6 @@
 // Creates, finds and reaps a board's terminals.
 import type { TerminalInfo, TerminalOptions } from '../../core/api/terminals.js';
-import { boardClosed, CallboardError, quote } from '../../core/errors.js';
+import { boardClosed, CallboardError, noTerminal, quote } from '../../core/errors.js';
 import { newId } from '../../core/id.js';
 import type { Launch, PtyPort } from '../../core/ports/processes.js';
 import type { Stage } from '../stage.js';
@@ -19,7 +19,7 @@ export class TerminalRegistry {
   /** The listed ones whose programs have ended, oldest first. */
   readonly #exited = new Set<Terminal>();
   /** Listed or not, those that may still have processes. */
-  readonly #unclosed = new Set<Terminal>();
+  readonly #unclosed = new Map<string, Terminal>();
   #closed = false;
 
   constructor(stage: Stage, ptys: PtyPort) {
@@ -48,17 +48,16 @@ export class TerminalRegistry {
         'This host has no PTYs. Terminals need Linux or macOS, and node-pty.',
       );
     }
-    const { kind = '', session = '', cols = 80, rows = 24 } = options;
+    const { id = newId('t', 10), kind = '', session = '', cols = 80, rows = 24 } = options;
     const prepared = await this.#home.ptys.prepare(options);
     this.#checkRoom();
+    if (this.#unclosed.has(id))
+      throw new CallboardError('CONFLICT', `The id ${quote(id)} belongs to a terminal. Use a new one.`);
     const launch = adjust?.(prepared) ?? prepared;
-    const terminal = new Terminal(
-      { id: newId('t', 10), kind, session, launch, size: { cols, rows } },
-      this.#home,
-    );
+    const terminal = new Terminal({ id, kind, session, launch, size: { cols, rows } }, this.#home);
     this.#listed.set(terminal.id, terminal);
-    this.#unclosed.add(terminal);
-    void terminal.closed.then(() => this.#unclosed.delete(terminal));
+    this.#unclosed.set(id, terminal);
+    void terminal.closed.then(() => this.#unclosed.delete(id));
     created(terminal);
     terminal.start();
     return terminal.info();
@@ -75,14 +74,13 @@ export class TerminalRegistry {
   require(id: string): Terminal {
     const terminal = this.find(id);
     if (terminal) return terminal;
-    const message = `There is no terminal ${quote(id)}. It may have been closed: list the terminals, or open one.`;
-    throw new CallboardError('NO_TERMINAL', message);
+    throw noTerminal(id);
   }
 
   async close(): Promise<void> {
     this.#closed = true;
-    for (const terminal of this.#unclosed) terminal.close();
-    await Promise.all([...this.#unclosed].map((terminal) => terminal.closed));
+    for (const terminal of this.#unclosed.values()) terminal.close();
+    await Promise.all([...this.#unclosed.values()].map((terminal) => terminal.closed));
   }
 
   #checkRoom(): void {

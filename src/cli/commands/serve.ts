@@ -74,6 +74,8 @@ export function addServe(program: Command): void {
       const token = given.token ?? (process.env.CALLBOARD_TOKEN || undefined);
       const inUrl = options.dial?.includes('#token=');
       const dialToken = options.dialToken ?? (inUrl ? undefined : process.env.CALLBOARD_DIAL_TOKEN || token);
+      if (options.dial && !inUrl && !dialToken)
+        command.error("error: --dial needs the plane's token, as --dial-token or CALLBOARD_DIAL_TOKEN.");
       // The other terminal may not have this one's environment.
       const callboard = invocation(given.dataDir || process.env.CALLBOARD_DATA_DIR ? dataDir : undefined);
       const { runHost } = await import('../host.js');

@@ -30,7 +30,7 @@ export function boardOf(anyService: AnyService, backstage: Backstage, close: () 
     mail: mailOf(service),
     turns: turnsOf(service),
     inspector: inspectorOf(service),
-    watch: (options) => subscribe(service.open('board.watch', {}), options?.signal),
+    watch: (options) => subscribe(service.open('board.watch', { id: options?.id }), options?.signal),
     close,
     [Symbol.asyncDispose]: close,
   };

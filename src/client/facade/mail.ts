@@ -34,6 +34,8 @@ export function mailOf(service: Service): Mail {
     wait: (inbox, options) => service.request('mail.wait', inbox, options?.signal),
     pending: (inbox, page) => service.request('mail.pending', { ...inbox, ...page }),
     thread: (alias, page) => service.request('mail.thread', { ...page, alias }),
+    follow: (alias, options) =>
+      iterate(service.open('mail.follow', { alias, after: options?.after }), options?.signal),
     conversations: (page = {}) => service.request('mail.conversations', page),
     resume: (alias) => service.request('mail.resume', { alias }),
     close: (alias) => service.request('mail.close', { alias }),

@@ -31,8 +31,8 @@ export interface Callboard extends AsyncDisposable {
   readonly mail: Mail;
   readonly turns: Turns;
   readonly inspector: Inspector;
-  /** The present state of each live actor, then every change and warning. */
-  watch(options?: { signal?: AbortSignal }): Promise<AsyncIterableIterator<BoardEvent>>;
+  /** The present state of each live actor, then every change and warning. With `id`, only those about it. */
+  watch(options?: { id?: string; signal?: AbortSignal }): Promise<AsyncIterableIterator<BoardEvent>>;
   /** In process, ends everything that the board started. Across a link, ends that link only. */
   close(): Promise<void>;
 }

@@ -62,8 +62,11 @@ export interface CallHandle {
 export interface Calls {
   /** A handle, at once. A refusal is its result. */
   start(options: CallOptions): CallHandle;
-  /** A handle on a known call. `since` is the last `seq` seen; without it, events start from now. */
-  attach(id: string, options?: { since?: number }): CallHandle;
+  /**
+   * A handle on a known call. `since` is the last `seq` seen; without it, events start from now. With `own`,
+   * this caller counts as one that started it, so the call outlives the others.
+   */
+  attach(id: string, options?: { since?: number; own?: boolean }): CallHandle;
   /** Running calls, and ended ones whose tombstones remain. */
   list(): Promise<CallInfo[]>;
   get(id: string): Promise<CallInfo | undefined>;

@@ -16,6 +16,8 @@ export interface ActorSummary {
   /** False once its actor has ended or been let go. */
   live: boolean;
   startedAt: number;
+  /** Of a call that has ended. */
+  status?: CallResult['status'];
 }
 
 /** With `forgotten`, the actor has left the list. */

@@ -86,6 +86,8 @@ export interface Page {
   after?: string;
 }
 
+export type ThreadEvent = { type: 'mail'; message: Message } | { type: 'state'; conversation: Conversation };
+
 export interface Mail {
   /** Idempotent. */
   register(participant: Participant): Promise<Participant>;
@@ -104,6 +106,11 @@ export interface Mail {
   pending(inbox: Inbox, page?: Page): Promise<Message[]>;
   /** Oldest first. */
   thread(alias: string, page?: Page): Promise<Message[]>;
+  /** A handle, at once: the thread, then each new message and state, until it closes. Consumes nothing. */
+  follow(
+    alias: string,
+    options?: { after?: string; signal?: AbortSignal },
+  ): AsyncIterableIterator<ThreadEvent>;
   /** Oldest first. */
   conversations(page?: Page): Promise<Conversation[]>;
   resume(alias: string): Promise<Conversation>;

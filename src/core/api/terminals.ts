@@ -2,6 +2,8 @@
 import type { Screens } from './screens.js';
 
 export interface TerminalOptions {
+  /** Defaults to a new one. */
+  id?: string;
   /** Absolute. Defaults to the first of `roots`, else the host's working directory. */
   cwd?: string;
   /** Your label for `cwd`, such as `workspace` or `home`. */

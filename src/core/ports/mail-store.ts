@@ -89,5 +89,8 @@ export interface MailStore {
   close(): Promise<void>;
 }
 
-/** `onDeliverable` hears of every board's changes. It may be called needlessly, but is never skipped. */
-export type OpenMailStore = (onDeliverable: MailListener) => Promise<MailStore>;
+/** Both listeners hear of every board's changes. They may be called needlessly, but are never skipped. */
+export type OpenMailStore = (
+  onDeliverable: MailListener,
+  onAppended: (alias: string) => void,
+) => Promise<MailStore>;

@@ -2,5 +2,5 @@
 import type { ActorSummary, CallNotes } from '../api/inspector.js';
 
 export interface ActorLabel extends Pick<ActorSummary, 'kind' | 'id' | 'title' | 'session'> {
-  notes?: { read(): CallNotes };
+  notes?: { seal: CallNotes['seal']; read(): CallNotes };
 }

@@ -33,7 +33,7 @@ async function mirror(view: TerminalView, xterm: Terminal): Promise<void> {
 }
 
 /** Looking must not disturb an agent's terminal, so the pane has a say in the size only with `fit`. */
-export function TerminalPane({ id, fit }: { id: string; fit: boolean }) {
+export function TerminalPane({ id, fit, focus }: { id: string; fit: boolean; focus: boolean }) {
   const board = useBoard();
   const frame = useRef<HTMLDivElement>(null);
   const [problem, setProblem] = useState<string>();
@@ -52,6 +52,7 @@ export function TerminalPane({ id, fit }: { id: string; fit: boolean }) {
     const fitter = new FitAddon();
     xterm.loadAddon(fitter);
     xterm.open(element);
+    if (focus && document.activeElement === document.body) xterm.focus();
     xterm.attachCustomKeyEventHandler((event) => {
       if (!event.ctrlKey || event.key !== ']') return true;
       element.focus();

@@ -7,14 +7,23 @@ import { CallPanel, CancelButton } from './call.js';
 import { TerminalPanel } from './terminal.js';
 
 /** `state` is the list's, which hears of a change before the next poll would. */
-export function Actor({ kind, id, state }: { kind: ActorKind; id: string; state: string | undefined }) {
+export function Actor({
+  kind,
+  id,
+  state,
+  focus,
+}: {
+  kind: ActorKind;
+  id: string;
+  state?: string;
+  focus: boolean;
+}) {
   const board = useBoard();
   const { value: actor, loaded, problem } = usePolled(() => board.inspector.actor(kind, id), 300, [state]);
-  if (!loaded) return null;
+  if (!loaded || (!actor && problem)) return <Problem text={problem} />;
   if (!actor) {
     return (
       <Empty title={`No ${kind} with this id is listed`}>
-        <Problem text={problem} />
         It ended long ago, or belongs to an earlier run of the host. Choose another from the list.
       </Empty>
     );
@@ -23,12 +32,15 @@ export function Actor({ kind, id, state }: { kind: ActorKind; id: string; state:
     <>
       <div class="row title">
         <h2>{actor.title || id}</h2>
-        <Badge state={actor.state} />
+        <Badge state={state ?? actor.state} />
+        {actor.status && <Badge state={actor.status} />}
         {actor.call && actor.state === 'running' && <CancelButton id={id} />}
         {kind === 'conversation' && <a href={hrefOf('mail', id)}>Read the thread</a>}
       </div>
       <Facts of={{ [kind]: id, session: actor.session, started: <Time at={actor.startedAt} /> }} />
-      {kind === 'terminal' && <TerminalPanel id={id} state={actor.state} />}
+      {kind === 'terminal' && state !== 'closed' && (
+        <TerminalPanel id={id} state={actor.state} focus={focus} />
+      )}
       <Timeline kind={kind} history={actor.history} />
       {actor.call && <CallPanel notes={actor.call} startedAt={actor.startedAt} />}
     </>

@@ -8,10 +8,12 @@ import { Actor } from './actor.js';
 
 const KINDS: ActorKind[] = ['terminal', 'call', 'conversation', 'link'];
 
-const row = ({ kind, id, title, session, state }: ActorSummary) => (
+const row = ({ kind, id, title, session, state, status }: ActorSummary) => (
   <>
     <b>{title || id}</b>
-    <Badge state={state} />
+    <span>
+      {status && <Badge state={status} />} <Badge state={state} />
+    </span>
     <small>{[kind, session, id].filter(Boolean).join(' · ')}</small>
   </>
 );
@@ -42,7 +44,9 @@ export function Actors({ kind, id }: { kind?: string; id?: string }) {
     const fits = (actor: ActorSummary) => {
       if ((only && actor.kind !== only) || (liveOnly && !actor.live)) return false;
       const text =
-        words.length > 0 ? `${actor.kind} ${actor.id} ${actor.title} ${actor.session} ${actor.state}` : '';
+        words.length > 0
+          ? `${actor.kind} ${actor.id} ${actor.title} ${actor.session} ${actor.state} ${actor.status ?? ''}`
+          : '';
       return words.every((word) => text.toLowerCase().includes(word));
     };
     return [...byKey.values()]
@@ -50,8 +54,20 @@ export function Actors({ kind, id }: { kind?: string; id?: string }) {
       .sort((a, b) => Number(b.live) - Number(a.live) || b.startedAt - a.startedAt);
   }, [version, search, only, liveOnly]);
   const chosen = KINDS.find((known) => known === kind);
-  const openTerminal = async () =>
-    go('actors', 'terminal', (await board.terminals.open({ cols: 100, screen: true })).id);
+  const [opened, setOpened] = useState<string>();
+  async function openTerminal(): Promise<void> {
+    (document.activeElement as HTMLElement).blur();
+    const info = await board.terminals.open({ cols: 100, screen: true });
+    setOpened(info.id);
+    go('actors', 'terminal', info.id);
+  }
+  function intoList(event: KeyboardEvent): void {
+    const [first] = items;
+    if (!first || (event.key !== 'ArrowDown' && event.key !== 'Enter')) return;
+    event.preventDefault();
+    go('actors', first.kind, first.id);
+    document.querySelector<HTMLElement>('.long-list')?.focus();
+  }
 
   return (
     <main class="split">
@@ -62,6 +78,7 @@ export function Actors({ kind, id }: { kind?: string; id?: string }) {
             aria-label="Search"
             placeholder="Search  ( / )"
             ref={useSlashToFocus()}
+            onKeyDown={intoList}
             onInput={(event) => setSearch(event.currentTarget.value)}
           />
           <div class="row">
@@ -92,7 +109,13 @@ export function Actors({ kind, id }: { kind?: string; id?: string }) {
       </aside>
       <article>
         {chosen && id ? (
-          <Actor key={`${kind}/${id}`} kind={chosen} id={id} state={byKey.get(`${kind}/${id}`)?.state} />
+          <Actor
+            key={`${kind}/${id}`}
+            kind={chosen}
+            id={id}
+            focus={id === opened}
+            state={byKey.get(`${kind}/${id}`)?.state}
+          />
         ) : (
           <Empty title="Choose an actor to see its chart">
             Every terminal, call, conversation and link is listed here. To make one, open a terminal,{' '}

@@ -4,7 +4,7 @@ import { useAction, useBoard, usePolled } from '../hooks.js';
 import { Card, Facts, Problem } from '../parts/common.js';
 import { TerminalPane } from '../parts/terminal-pane.js';
 
-export function TerminalPanel({ id, state }: { id: string; state: string }) {
+export function TerminalPanel({ id, state, focus }: { id: string; state: string; focus: boolean }) {
   const { terminals } = useBoard();
   const { value: info } = usePolled(() => terminals.get(id), 500, [state]);
   const { problem, attempt } = useAction();
@@ -30,7 +30,7 @@ export function TerminalPanel({ id, state }: { id: string; state: string }) {
   return (
     <Card title="Terminal" aside={controls}>
       <Problem text={problem} />
-      <TerminalPane id={id} fit={fit} />
+      <TerminalPane id={id} fit={fit} focus={focus} />
       <Facts
         of={{
           viewers: info.attached,

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { BoardEvent } from '../../core/api/board.js';
 import type { StreamMethod } from '../method.js';
-import { none } from './common.js';
+import { label } from './common.js';
 
 export const warning = z.object({
   kind: z.literal('warning'),
@@ -13,8 +13,8 @@ export const warning = z.object({
 
 export const boardStreams = {
   'board.watch': {
-    about: 'The state of each live actor, then every change and warning.',
-    params: none,
+    about: 'The state of each live actor, then every change and warning. With `id`, only those about it.',
+    params: z.object({ id: label.optional() }),
     head: z.null(),
     item: z.union([
       z.object({ kind: z.enum(['terminal', 'call', 'conversation']), id: z.string(), state: z.string() }),

@@ -88,8 +88,8 @@ export const callStreams = {
     ...handle,
   },
   'calls.attach': {
-    about: 'Follows a known call from after `since`.',
-    params: z.object({ id, since: count.optional() }),
+    about: 'Follows a known call from after `since`. With `own`, it counts as one that started it.',
+    params: z.object({ id, since: count.optional(), own: z.boolean().optional() }),
     ...handle,
   },
   'calls.watch': {

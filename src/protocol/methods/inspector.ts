@@ -19,6 +19,7 @@ const summary = z.object({
   state: text,
   live: z.boolean(),
   startedAt: z.number(),
+  status: callResult.shape.status.optional(),
 });
 
 const callNotes = z.object({

@@ -100,6 +100,15 @@ export const mailRequests = {
 } satisfies Record<string, Request>;
 
 export const mailStreams = {
+  'mail.follow': {
+    about:
+      "A conversation's messages from after `after`, and its states, until it closes. It need not exist yet.",
+    params: byAlias.extend({ after: id.optional() }),
+    item: z.union([
+      z.object({ type: z.literal('mail'), message }),
+      z.object({ type: z.literal('state'), conversation }),
+    ]),
+  },
   'mail.receive': {
     about: "Leases an inbox's mail as it is wanted. Closing the stream releases what is not acknowledged.",
     params: z.object(inbox),

@@ -31,6 +31,7 @@ export const terminalRequests = {
   'terminals.open': {
     about: 'Starts a program in a new terminal.',
     params: z.object({
+      id: id.optional(),
       cwd: osText.optional(),
       kind: label.optional(),
       shell: osText.min(1).optional(),

@@ -16,12 +16,12 @@ const chat = { ...task, from: 'reviewer' };
 
 /** A board on the SQLite file in `dir`, with some of the store's methods replaced. */
 async function boardOn(dir, options = {}, replace = () => ({})) {
-  const mail = async (listener) => {
-    const store = await sqliteMail(async () => dir)(listener);
+  const mail = async (...listeners) => {
+    const store = await sqliteMail(async () => dir)(...listeners);
     const replaced = replace(store);
     return new Proxy(store, { get: (_, name) => replaced[name] ?? store[name]?.bind(store) });
   };
-  const board = await assemble(options, { mail });
+  const board = await assemble(options, { mail: () => mail });
   onTestFinished(() => board.close());
   await withCast(board);
   return board;

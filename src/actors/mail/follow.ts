@@ -1,0 +1,37 @@
+// Reads a conversation as it grows, from the store, so that it sees other boards' writes too.
+import type { ThreadEvent } from '../../core/api/mail.js';
+import type { MailStore, PageQuery } from '../../core/ports/mail-store.js';
+import type { Source } from '../../core/source.js';
+import type { Doorbells } from './doorbells.js';
+import { publicOf } from './lookups.js';
+
+/** No participant has this name, so it can stand for "whoever follows the conversation". */
+export const FOLLOWERS = '';
+
+export function followThread(
+  store: MailStore,
+  bells: Doorbells,
+  alias: string,
+  page: PageQuery,
+): Source<null, ThreadEvent> {
+  const bell = bells.add({ name: FOLLOWERS, conversation: alias });
+  let { after } = page;
+  let told: string | undefined;
+
+  async function next(): Promise<ThreadEvent[] | undefined> {
+    while (!bell.removed && told !== 'closed') {
+      // The state is read first and told last, so that none is told ahead of the mail that led to it.
+      const row = await store.conversation(alias);
+      const rows = row ? await store.thread(alias, { ...page, after }) : [];
+      after = rows.at(-1)?.message.id ?? after;
+      if (rows.length > 0) return rows.map(({ message }) => ({ type: 'mail', message }));
+      if (row && row.state !== told) {
+        told = row.state;
+        return [{ type: 'state', conversation: publicOf(row) }];
+      }
+      await bell.wait();
+    }
+    return undefined;
+  }
+  return { head: null, next, close: () => bells.remove(bell) };
+}

@@ -1,0 +1,63 @@
+// A call as an actor in someone else's machine.
+import type { Callboard } from '../../core/api/board.js';
+import type { CallEmission, CallHandle, CallInfo, CallOptions, CallResult } from '../../core/api/calls.js';
+import { noop, onAbort } from '../../core/async.js';
+import { newId } from '../../core/id.js';
+import { mirror, STOPPED } from './mirror.js';
+
+export type CallActorInput = CallOptions | { id: string };
+
+export interface CallActorContext {
+  id: string;
+  /** Whether stopping the actor cancels the call. */
+  owned: boolean;
+  /** Of the last event that it emitted. */
+  seq?: number;
+}
+
+export type CallCommand = { type: 'cancel'; reason?: string };
+
+/** A seal that passes at once, as after a return, is shown just before the result. */
+async function whenSealed(board: Callboard, id: string, signal: AbortSignal): Promise<boolean> {
+  for await (const event of await board.watch({ id, signal })) {
+    if (event.kind === 'call' && event.state === 'sealed')
+      return (await board.calls.get(id))?.state === 'sealed';
+  }
+  return false;
+}
+
+export const callLogic = (board: Callboard) =>
+  mirror<CallInfo['state'], CallActorContext, CallActorInput, CallResult, CallCommand, CallEmission>({
+    begin: (input) => ({
+      value: 'running',
+      context: { id: input.id ?? newId('call'), owned: 'tool' in input, ...('tool' in input && { seq: 0 }) },
+    }),
+
+    async follow({ context: { id, owned, seq }, input, signal, update }) {
+      async function read(call: CallHandle): Promise<CallResult> {
+        const events = call.events();
+        onAbort(signal, () => {
+          if (owned && signal.reason === STOPPED)
+            void call.cancel('The call was cancelled because its actor was stopped.');
+          void events.return?.();
+        });
+        for await (const event of events) {
+          if (event.type === 'result') return event.result;
+          update({ context: { seq: event.seq } }, event);
+        }
+        return call.result;
+      }
+
+      const rejoin = (since?: number) => read(board.calls.attach(id, { since, own: owned }));
+      const first = input && 'tool' in input ? read(board.calls.start({ ...input, id })) : rejoin(seq);
+      whenSealed(board, id, signal).then((sealed) => sealed && update({ value: 'sealed' }), noop);
+      let output = await first;
+      // What was emitted while nobody read is gone, as the gap in `seq` shows. The result is not.
+      if (output.error?.code === 'EVENTS_LOST') output = await rejoin();
+      update({ value: 'sealed' });
+      return { value: 'terminal', output };
+    },
+
+    obey: (command, { id }) =>
+      command.type === 'cancel' ? board.calls.cancel(id, command.reason) : undefined,
+  });

@@ -1,0 +1,135 @@
+// XState actor logic that mirrors something on a board, so that it works the same on every transport.
+import type { ActorLogic, AnyActorRef, EventObject, Snapshot } from 'xstate';
+import { asRefusal, type ErrorInfo, infoOf } from '../../core/errors.js';
+
+export type MirrorSnapshot<State extends string, Context, Output> = Snapshot<Output> & {
+  /** The top-level state of the chart on the board. */
+  value: State;
+  context: Context;
+  matches(state: State): boolean;
+};
+
+/** A command that the board has refused. It does not end the actor. */
+export type Refused = { type: 'refused'; error: ErrorInfo };
+
+export interface Stagehand<State, Context, Input, Emitted> {
+  context: Context;
+  /** False in an actor that was restored, which has no input and must only rejoin. */
+  fresh: boolean;
+  input: Input | undefined;
+  /** Aborts when the actor ends: with the reason `STOPPED` if that was before it was done. */
+  signal: AbortSignal;
+  update(change: { value?: State; context?: Partial<Context> }, emitted?: Emitted): void;
+}
+
+export interface Script<State extends string, Context, Input, Output, Command, Emitted> {
+  begin(input: Input): { value: State; context: Context };
+  follow(hand: Stagehand<State, Context, Input, Emitted>): Promise<{ value: State; output: Output }>;
+  obey(command: Command, context: Context): Promise<unknown> | undefined;
+}
+
+export interface Mirror<
+  State extends string,
+  Context,
+  Input,
+  Output,
+  Command extends EventObject,
+  Emitted extends EventObject,
+> extends ActorLogic<
+    MirrorSnapshot<State, Context, Output>,
+    Command,
+    Input,
+    AnyActorRef['system'],
+    Emitted | Refused
+  > {}
+
+export const STOPPED = 'stopped';
+
+const CHANGE = 'callboard.change';
+
+export function mirror<
+  State extends string,
+  Context,
+  Input,
+  Output,
+  Command extends EventObject,
+  Emitted extends EventObject,
+>(
+  script: Script<State, Context, Input, Output, Command, Emitted>,
+): Mirror<State, Context, Input, Output, Command, Emitted> {
+  type Shot = MirrorSnapshot<State, Context, Output> & { input?: Input; fresh?: boolean };
+  type Change = {
+    type: typeof CHANGE;
+    change: Omit<Partial<Shot>, 'context'> & { context?: Partial<Context> };
+    emitted?: Emitted | Refused;
+  };
+  const running = new WeakMap<AnyActorRef, AbortController>();
+
+  function matches(this: Shot, state: State): boolean {
+    return this.value === state;
+  }
+
+  function tell(self: AnyActorRef, change: Change['change'], emitted?: Change['emitted']): void {
+    // Sending to an actor that has ended would log a warning each time.
+    if (self.getSnapshot().status === 'active') self.send({ type: CHANGE, change, emitted });
+  }
+
+  return {
+    getInitialSnapshot: (_, input) =>
+      ({
+        status: 'active',
+        output: undefined,
+        error: undefined,
+        ...script.begin(input),
+        input,
+        fresh: true,
+        matches,
+      }) as Shot,
+    getPersistedSnapshot: ({ matches: _, ...rest }) => rest as Snapshot<unknown>,
+    restoreSnapshot: (persisted) => ({ ...persisted, matches }) as Shot,
+
+    start({ context, input, fresh = false }: Shot, { self }) {
+      const controller = new AbortController();
+      running.set(self, controller);
+      // From here on a snapshot has no input, so restoring one cannot run anything again.
+      tell(self, { input: undefined, fresh: false });
+      script
+        .follow({
+          context,
+          input,
+          fresh,
+          signal: controller.signal,
+          update: (change, emitted) => tell(self, change, emitted),
+        })
+        .then(
+          (end) => tell(self, { status: 'done', ...end } as Change['change']),
+          (thrown: unknown) => tell(self, { status: 'error', error: asRefusal(thrown) } as Change['change']),
+        )
+        .finally(() => controller.abort());
+    },
+
+    transition(snapshot, event, { self, emit, defer }) {
+      if (snapshot.status !== 'active') return snapshot;
+      if (event.type === 'xstate.stop') {
+        running.get(self)?.abort(STOPPED);
+        return { ...snapshot, status: 'stopped' } as Shot;
+      }
+      if (event.type !== CHANGE) {
+        script
+          .obey(event, snapshot.context)
+          ?.catch((thrown) => tell(self, {}, { type: 'refused', error: infoOf(asRefusal(thrown)) }));
+        return snapshot;
+      }
+      const { change, emitted } = event as unknown as Change;
+      if (emitted) {
+        defer(() => {
+          emit(emitted);
+          // A chart cannot take a transition on what a child emits, so the parent is sent it too.
+          if (self._parent?.getSnapshot().status === 'active')
+            self._parent.send({ ...emitted, type: `callboard.${emitted.type}` });
+        });
+      }
+      return { ...snapshot, ...change, context: { ...snapshot.context, ...change.context } } as Shot;
+    },
+  };
+}

@@ -1,0 +1,155 @@
+// Takes a tool through finish, cancel and deadline at each point where it emits, on a real board.
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createCallboard } from '../callboard.js';
+import type { CallResult } from '../core/api/calls.js';
+import { noop } from '../core/async.js';
+import { type Clock, systemClock } from '../core/clock.js';
+import { invalid } from '../core/errors.js';
+import { MAX_DELAY_MS } from '../core/limits.js';
+import { defineTool, type Tool, type ToolContext } from '../core/tool.js';
+import { watchForLeaks } from './leaks.js';
+
+export interface CheckToolOptions {
+  /** How long the tool may take to stop. Defaults to 2,000, as on a board. */
+  graceMs?: number;
+  /** How long it may take to finish. Defaults to 10,000. */
+  finishMs?: number;
+  /** How many of its emits are tried. Defaults to 20. */
+  maxPoints?: number;
+  /** The labels of its calls. */
+  session?: string;
+  agent?: string;
+}
+
+export interface ToolRun {
+  input: unknown;
+  ending: 'finish' | 'cancel' | 'deadline';
+  /** How many events it had emitted by then. */
+  after: number;
+  result: CallResult;
+  /** How many it emitted after the seal. */
+  late: number;
+  /** Such as `a timer`. */
+  leaks: string[];
+}
+
+export interface ToolReport {
+  ok: boolean;
+  /** What is wrong, in words. */
+  problems: string[];
+  runs: ToolRun[];
+}
+
+/** Time for what the tool has just set going, such as a late emit, to show itself or to end. */
+const SETTLE_MS = 20;
+
+async function runOnce(
+  tool: Tool,
+  plan: Pick<ToolRun, 'input' | 'ending' | 'after'>,
+  options: CheckToolOptions,
+): Promise<ToolRun> {
+  const { graceMs = 2000, finishMs = 10_000, session = 'check', agent } = options;
+  const { input, ending } = plan;
+  let passDeadline = noop;
+  // Real time, except for this call's deadline, which is fired by hand.
+  const clock: Clock = {
+    ...systemClock,
+    setTimeout(callback, ms) {
+      if (ms === MAX_DELAY_MS) passDeadline = callback;
+      return setTimeout(callback, ms === MAX_DELAY_MS ? finishMs : ms);
+    },
+  };
+  const watch = watchForLeaks();
+  const counts = { after: 0, late: 0 };
+  const interruptIfDue = () => {
+    if (counts.after !== plan.after || ending === 'finish') return;
+    if (ending === 'cancel') void call.cancel();
+    else passDeadline();
+  };
+  const counted =
+    <Value>(emit: (value: Value) => Promise<boolean>) =>
+    async (value: Value) => {
+      const forwarded = await emit(value);
+      counts[forwarded ? 'after' : 'late']++;
+      if (forwarded) interruptIfDue();
+      return forwarded;
+    };
+  function run(given: unknown, ctx: ToolContext) {
+    const watched = { ...ctx, emit: counted(ctx.emit), progress: counted(ctx.progress) };
+    // Before its first line, since it may emit without waiting for anything.
+    interruptIfDue();
+    return watch.track(() => tool.run(given, watched));
+  }
+
+  const dataDir = await mkdtemp(join(tmpdir(), 'callboard-check-'));
+  const { name, description, input: schema } = tool;
+  const board = await createCallboard({
+    tools: [{ name, description, input: schema, run }],
+    dataDir,
+    clock,
+    limits: { cancelGraceMs: graceMs },
+  });
+  const call = board.calls.start({ tool: name, input, session, agent, timeoutMs: MAX_DELAY_MS });
+  try {
+    const result = await call.result;
+    await sleep(SETTLE_MS);
+    // One that has finished may have meant to leave its terminal open.
+    const strays =
+      result.status === 'ok'
+        ? []
+        : (await board.terminals.list()).filter(({ exitCode }) => exitCode === null);
+    await board.close();
+    await sleep(SETTLE_MS);
+    return {
+      input,
+      ending,
+      result,
+      ...counts,
+      leaks: [...watch.leaks(), ...(strays.length > 0 ? ['a terminal'] : [])],
+    };
+  } finally {
+    watch.stop();
+    await board.close();
+    await rm(dataDir, { recursive: true, force: true });
+  }
+}
+
+function problemsOf({ input, ending, after, result, late, leaks }: ToolRun): string[] {
+  const finished = result.status === 'ok' || result.status === 'error';
+  const faults = [
+    ending === 'finish' &&
+      result.status !== 'ok' &&
+      `it ended with ${result.error?.code} (${result.status === 'timeout' ? 'see finishMs' : result.error?.message})`,
+    !result.stopped && 'it did not stop',
+    // One emit that comes back `false` is a fair way to learn of a cancel.
+    late > (finished ? 0 : 1) && `it emitted ${late} late`,
+    leaks.length > 0 && `it left ${leaks.join(' and ')} behind`,
+  ];
+  const when = ending === 'finish' ? 'left to finish' : `with a ${ending} after ${after} emitted`;
+  return faults.flatMap((fault) => (fault ? `Given ${JSON.stringify(input)}, ${when}: ${fault}.` : []));
+}
+
+/** The tool really runs, many times for each input, so give it inputs that do no harm. */
+export async function checkTool(
+  tool: Tool,
+  inputs: unknown[],
+  options: CheckToolOptions = {},
+): Promise<ToolReport> {
+  defineTool(tool);
+  if (!Array.isArray(inputs) || inputs.length === 0)
+    throw invalid('checkTool needs an array of inputs to try, such as [{}].');
+  const runs: ToolRun[] = [];
+  for (const input of inputs) {
+    const whole = await runOnce(tool, { input, ending: 'finish', after: 0 }, options);
+    runs.push(whole);
+    for (let after = 0; after <= Math.min(whole.after, options.maxPoints ?? 20); after++) {
+      for (const ending of ['cancel', 'deadline'] as const)
+        runs.push(await runOnce(tool, { input, ending, after }, options));
+    }
+  }
+  const problems = runs.flatMap(problemsOf);
+  return { ok: problems.length === 0, problems, runs };
+}

@@ -1,0 +1,46 @@
+// A clock that a test moves by hand.
+import { nextTurn } from '../core/async.js';
+import type { Clock } from '../core/clock.js';
+
+export interface TestClock extends Clock {
+  /** Fires each timer at its own time, those set on the way included, and lets promises settle after each. */
+  advance(ms: number): Promise<void>;
+  /** How many timers are set. */
+  readonly timers: number;
+}
+
+export function createTestClock(): TestClock {
+  const timers = new Map<number, { at: number; callback(): void }>();
+  let now = 0;
+  let lastId = 0;
+
+  function earliest(until: number) {
+    let first: [number, { at: number; callback(): void }] | undefined;
+    for (const entry of timers)
+      if (entry[1].at <= until && (!first || entry[1].at < first[1].at)) first = entry;
+    return first;
+  }
+
+  return {
+    now: () => now,
+    setTimeout(callback, ms) {
+      timers.set(++lastId, { at: now + ms, callback });
+      return lastId;
+    },
+    clearTimeout: (id) => void timers.delete(id),
+    get timers() {
+      return timers.size;
+    },
+    async advance(ms) {
+      await nextTurn();
+      const until = now + ms;
+      for (let due = earliest(until); due; due = earliest(until)) {
+        timers.delete(due[0]);
+        now = due[1].at;
+        due[1].callback();
+        await nextTurn();
+      }
+      now = Math.max(now, until);
+    },
+  };
+}

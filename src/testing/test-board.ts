@@ -1,0 +1,61 @@
+// A real board on fake terminals, a simulated clock and a throw-away store.
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { assemble, type CallboardOptions, type Ports } from '../callboard.js';
+import { behind } from '../client/facade/board.js';
+import type { Callboard } from '../core/api/board.js';
+import { nextTurn } from '../core/async.js';
+import { createTestClock, type TestClock } from './clock.js';
+import { type CommandScript, fakeRunCommand, fakeShells, isFakeShell, playShell } from './fake-commands.js';
+import { type FakeProgram, fakePtyPort, type ProgramScript } from './fake-pty.js';
+
+export interface TestBoardOptions extends Omit<CallboardOptions, 'clock' | 'dataDir' | 'roots'> {
+  /** Plays each terminal's program. By default it echoes its input. */
+  onProgram?: ProgramScript;
+  /** Answers `exec` and `terminals.run`. By default every command fails with 127. */
+  onCommand?: CommandScript;
+}
+
+export interface TestBoard extends Callboard {
+  readonly clock: TestClock;
+  /** Every program that a terminal has started, oldest first. */
+  readonly programs: readonly FakeProgram[];
+}
+
+const echo: ProgramScript = (program) => (program.onInput = program.print);
+const notFound: CommandScript = (command) => ({
+  output: `Give createTestBoard an onCommand to answer: ${command}\n`,
+  exitCode: 127,
+});
+
+export async function assembleTestBoard(options: TestBoardOptions, ports: Ports): Promise<TestBoard> {
+  const { onProgram = echo, onCommand = notFound, ...rest } = options;
+  const dataDir = await mkdtemp(join(tmpdir(), 'callboard-test-'));
+  const clock = createTestClock();
+  const programs: FakeProgram[] = [];
+  const pty = fakePtyPort(
+    (program) => (isFakeShell(program) ? playShell(program, onCommand) : onProgram(program)),
+    programs,
+  );
+  const fakes = { pty, shells: fakeShells, runCommand: fakeRunCommand(onCommand), ...ports };
+  const removeStore = () => rm(dataDir, { recursive: true, force: true });
+  const board = await assemble({ ...rest, dataDir, clock }, fakes).catch((error) =>
+    removeStore().then(() => Promise.reject(error)),
+  );
+  const closeBoard = board.close;
+
+  /** Nobody else would move the clock through the graces that closing waits out. */
+  async function close(): Promise<void> {
+    const { cancelGraceMs, killGraceMs } = behind(board).limits;
+    let closed = false;
+    const closing = closeBoard().finally(() => (closed = true));
+    for (await nextTurn(); !closed && clock.timers > 0; )
+      await clock.advance(Math.min(cancelGraceMs, killGraceMs));
+    await closing.finally(removeStore);
+  }
+  return Object.assign(board, { clock, programs, close, [Symbol.asyncDispose]: close });
+}
+
+export const createTestBoard = (options: TestBoardOptions = {}): Promise<TestBoard> =>
+  assembleTestBoard(options, {});

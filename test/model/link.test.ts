@@ -1,0 +1,77 @@
+import { expect, it } from 'vitest';
+import { Stage } from '../../src/actors/stage.js';
+import { Link } from '../../src/client/link.js';
+import { deferred, noop } from '../../src/core/async.js';
+import { resolveLimits } from '../../src/core/limits.js';
+import { silentLogger as logger } from '../../src/core/log.js';
+import { CallboardError } from '../../src/index.js';
+import { linkMachine } from '../../src/machines/index.js';
+import { clockByDelay, lastStates, walk } from '../support/model.js';
+
+const TIMES = { pingMs: 11, redialMinMs: 1000, redialMaxMs: 2000 };
+const GRACE_MS = 22;
+
+const variant = (onBreak) => ({
+  input: { ...TIMES, onBreak },
+  events: [
+    { type: 'opened', graceMs: GRACE_MS },
+    ...['lost', 'dialFailed', 'dismissed'].map((type) => ({ type, jitter: 0 })),
+  ],
+  // Only an open connection, or an attempt under way, can be refused.
+  allow: (snapshot, { type }) =>
+    type !== 'refused' ||
+    !snapshot.matches('reconnecting') ||
+    snapshot.matches({ reconnecting: { dialler: 'dialling' } }),
+});
+
+function begin(inspect, { onBreak }) {
+  const clock = clockByDelay();
+  const stage = new Stage({ clock, logger, limits: resolveLimits(TIMES) }, inspect);
+  const now = { work: 'none', sent: [] };
+  const end = {
+    up: () => (now.work = 'live'),
+    down: () => (now.work = 'held'),
+    release: () => (now.work = 'none'),
+    receive: noop,
+  };
+  const dial = () => (now.attempt = deferred()).promise;
+  const backstage = { ...stage, observe: (label) => stage.observe({ ...label, id: 'l' }) };
+  const link = new Link({ backstage, end, peer: 'peer', onBreak, dial });
+  const hear = (frame) => now.wire.listener.message(JSON.stringify([frame]));
+  const bye = (code) => hear({ t: 'bye', error: { code, message: '' } });
+  return {
+    on: {
+      opened() {
+        now.wire = {
+          bufferedBytes: 0,
+          send: (message) => now.sent.push(message),
+          drop: noop,
+          end: async () => {},
+        };
+        link.take(now.wire, { link: 'same', graceMs: GRACE_MS, valueBytes: 1000 });
+      },
+      heard: () => hear({ t: 'pong' }),
+      lost: () => now.wire.listener.closed(),
+      dismissed: () => bye('DISCONNECTED'),
+      refused: () =>
+        link.isUp ? bye('REPLACED') : now.attempt.reject(new CallboardError('UNAUTHORIZED', '')),
+      dialFailed: () => now.attempt.reject(new Error('Unreachable.')),
+      close: () => link.close(new CallboardError('DISCONNECTED', '')),
+      'after ping': () => clock.fire(11),
+      'after grace': () => clock.fire(GRACE_MS),
+      'after backOff': () => clock.fire(500, 2000),
+    },
+    states: () => lastStates(stage.journal.detail('link', 'l')),
+    check(snapshot) {
+      const held = snapshot.matches({ reconnecting: { work: 'held' } });
+      expect([link.isUp, now.work]).toEqual(
+        snapshot.matches('open') ? [true, 'live'] : [false, held ? 'held' : 'none'],
+      );
+      if (snapshot.matches({ open: 'pinged' })) expect(now.sent.at(-1)).toBe('[{"t":"ping"}]');
+    },
+  };
+}
+
+it('takes every transition on a real link, which holds and releases its work as the chart says', async () => {
+  expect(await walk(linkMachine, ['redial', 'wait', 'close'].map(variant), begin)).toEqual([]);
+});

@@ -1,0 +1,110 @@
+import { expect, it } from 'vitest';
+import { Stage } from '../../src/actors/stage.js';
+import { Terminal } from '../../src/actors/terminals/terminal.js';
+import { deferred, noop } from '../../src/core/async.js';
+import { resolveLimits } from '../../src/core/limits.js';
+import { silentLogger as logger } from '../../src/core/log.js';
+import { terminalMachine } from '../../src/machines/index.js';
+import { clockByDelay, lastStates, walk } from '../support/model.js';
+
+const input = { stallMs: 11, killGraceMs: 22, exitedTerminalMs: 33 };
+const PACES = { nobody: 'flowing', viewers: 'waitingForViewers', screen: 'waitingForScreen' };
+
+const options = {
+  input,
+  events: [{ type: 'exit', exitCode: 3 }, ...Object.keys(PACES).map((behind) => ({ type: 'pace', behind }))],
+  keyOf: ({ value, context }) => [value, context.exitCode],
+  // A pace is told only when it changes, and a program exits once.
+  allow: (snapshot, { type, behind }) =>
+    type === 'pace'
+      ? !snapshot.matches({ running: PACES[behind] })
+      : type !== 'exit' || snapshot.context.exitCode === null,
+};
+
+function begin(inspect, _, [{ event: first }]) {
+  const clock = clockByDelay();
+  const stage = new Stage({ clock, logger, limits: resolveLimits({ ...input, pauseBytes: 1 }) }, inspect);
+  const gone = deferred();
+  const os = { paused: false, signals: [], typed: 0, sizes: 0, released: false, listed: true };
+  const pty = {
+    tree: {
+      terminate: async () => os.signals.push('TERM'),
+      kill: async () => os.signals.push('KILL'),
+      gone: () => gone.promise,
+    },
+    write: ({ length }) => (os.typed += length) && length,
+    resize: () => os.sizes++,
+    pause: () => (os.paused = true),
+    resume: () => (os.paused = false),
+    release: () => (os.released = true),
+  };
+  function spawn(_launch, _size, listener) {
+    if (first.type === 'spawnFailed') throw new Error('No PTY.');
+    if (first.type === 'close') terminal.close();
+    os.listener = listener;
+    return pty;
+  }
+  const home = { stage, ptys: { spawn }, retired: noop, unlisted: () => (os.listed = false) };
+  const terminal = new Terminal({ id: 't', launch: { file: 'sh' }, size: { cols: 80, rows: 24 } }, home);
+  const screen = { behind: false, output: noop, resized: noop, typed: noop, exited: noop, released: noop };
+  terminal.setFollower(screen);
+  const views = [];
+  const attach = (size = {}) => views[views.push(terminal.attach(size)) - 1];
+  const allowed = (action) => {
+    try {
+      return Boolean(action());
+    } catch {
+      return false;
+    }
+  };
+  const ASKS = {
+    write: () => allowed(() => terminal.write('x') ?? os.typed),
+    resize: () =>
+      allowed(() => {
+        const before = os.sizes;
+        terminal.attach({ cols: 10 + before }).close();
+        return os.sizes > before;
+      }),
+    attach: () => allowed(() => terminal.attach({}).close() ?? true),
+  };
+
+  return {
+    on: {
+      spawned: () => terminal.start(),
+      spawnFailed: () => expect(() => terminal.start()).toThrow('No PTY.'),
+      close: () => (os.listener ? terminal.close() : terminal.start()),
+      exit: () => os.listener.exit(3),
+      allGone: gone.resolve,
+      pace({ behind }) {
+        screen.behind = behind === 'screen';
+        for (const view of views.splice(0)) view.close();
+        // One whose link is down is not dropped for a stall, so the terminal stays as the chart says.
+        if (behind === 'viewers') attach().setAway(true);
+        os.listener.data(Uint8Array.of(1));
+      },
+      'after stall': () => clock.fire(11),
+      'after grace': () => clock.fire(22),
+      'after keep': () => clock.fire(33),
+      ...Object.fromEntries(
+        Object.entries(ASKS).map(([type, ask]) => [type, () => expect(ask()).toBe(true)]),
+      ),
+    },
+    states: () => lastStates(stage.journal.detail('terminal', 't')),
+    check(snapshot) {
+      const { running, closing } = snapshot.value;
+      for (const [type, ask] of Object.entries(ASKS))
+        expect([type, ask()]).toEqual([type, snapshot.status === 'active' && snapshot.can({ type })]);
+      expect(os.paused).toBe(running !== undefined && running !== 'flowing');
+      expect(os.listed).toBe(running !== undefined || snapshot.value === 'exited');
+      if (snapshot.value !== 'closed')
+        expect(os.signals).toEqual({ signalled: ['TERM'], killed: ['TERM', 'KILL'] }[closing] ?? []);
+      expect(os.released).toBe(snapshot.value === 'closed' && first.type !== 'spawnFailed');
+    },
+  };
+}
+
+it('takes every transition on a real terminal, which treats its process as the chart says', async () => {
+  // These four are asked with `can` and never sent, so that bytes stay out. Each step checks their answers.
+  const asked = ['running:write:0', 'running:resize:0', 'running:attach:0', 'exited:attach:0'];
+  expect(await walk(terminalMachine, [options], begin)).toEqual(asked);
+});
