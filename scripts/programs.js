@@ -8,6 +8,7 @@ export const PROGRAMS = {
   // Without a font, pages are drawn with no text.
   chromium: ['chromium', 'fonts-dejavu-core'],
   less: ['less'],
+  'nats-server': ['nats-server'],
   openssl: ['openssl'],
   ps: ['procps'],
   python3: ['python3'],
@@ -15,16 +16,22 @@ export const PROGRAMS = {
   vim: ['vim'],
 };
 
-export function onPath(name) {
-  return (process.env.PATH ?? '').split(delimiter).some((directory) => {
+/** Debian puts servers where only root's PATH looks. */
+export function pathOf(name) {
+  const candidates = [...(process.env.PATH ?? '').split(delimiter), '/usr/sbin'].map((directory) =>
+    join(directory, name),
+  );
+  return candidates.find((path) => {
     try {
-      accessSync(join(directory, name), constants.X_OK);
+      accessSync(path, constants.X_OK);
       return true;
     } catch {
       return false;
     }
   });
 }
+
+export const onPath = (name) => pathOf(name) !== undefined;
 
 const missingPrograms = () => Object.keys(PROGRAMS).filter((name) => !onPath(name));
 const packagesOf = (names) => names.flatMap((name) => PROGRAMS[name]);

@@ -27,7 +27,7 @@ import { type Logger, silentLogger } from './core/log.js';
 import { refuseMisspelt } from './core/near.js';
 import type { CommandShellPort } from './core/ports/emulator.js';
 import type { ImagePort } from './core/ports/images.js';
-import type { OpenMailStore } from './core/ports/mail-store.js';
+import type { OpenMailStore, SharedMail } from './core/ports/mail-store.js';
 import type { PtyPort, RunCommand } from './core/ports/processes.js';
 import type { Tool } from './core/tool.js';
 import type { ToolHost } from './core/tool-host.js';
@@ -44,6 +44,8 @@ export interface CallboardOptions {
   dataDir?: string;
   /** If given, terminals and commands may start only inside these directories. */
   roots?: string[];
+  /** A store that boards share, from `natsMail`. Defaults to a file in `dataDir`. */
+  mail?: SharedMail;
   /** With `false`, screenshots are saved but never queued for a model. */
   outbox?: boolean;
   limits?: Partial<Limits>;
@@ -58,6 +60,7 @@ const OPTIONS: (keyof CallboardOptions)[] = [
   'tools',
   'dataDir',
   'roots',
+  'mail',
   'outbox',
   'limits',
   'logger',
@@ -96,7 +99,7 @@ export async function assemble(options: CallboardOptions, ports: Ports): Promise
     outbox: options.outbox ?? true,
   });
   const browser = new Browser(roots, environment, stage);
-  const openStore = sqliteMail(() => dataDir.claim());
+  const openStore = options.mail?.storeFor(stage) ?? sqliteMail(() => dataDir.claim());
   const mail = new PostOffice(stage, ports.mail?.(openStore) ?? openStore);
   const turns = new TurnDesk(stage, shots, mail, composeTurn);
   const toolHost: ToolHost = {

@@ -3,7 +3,7 @@ import { connectOver, type ConnectOptions as LinkOptions, parseHostUrl } from '.
 import type { Callboard } from './core/api/board.js';
 import { type DialTls, openNodeSocket } from './server/node-socket.js';
 
-export { actorsFor } from './client/embedded/actors-for.js';
+export { actorsFor, type ParentEvent } from './client/embedded/actors-for.js';
 export type * from './core/api/index.js';
 export { CallboardError } from './core/errors.js';
 

@@ -1,7 +1,7 @@
 // The entry point `callboard`. Whatever is exported here is kept for good.
 export { defaultEnvForward, resolveEnvForward } from './adapters/environment.js';
 export { type CallboardOptions, createCallboard } from './callboard.js';
-export { actorsFor } from './client/embedded/actors-for.js';
+export { actorsFor, type ParentEvent } from './client/embedded/actors-for.js';
 export { resolveToWorkspace } from './core/address.js';
 export type * from './core/api/index.js';
 export type { Clock } from './core/clock.js';

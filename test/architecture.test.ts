@@ -38,7 +38,8 @@ function mayImport(file, specifier) {
   if (!specifier.startsWith('.')) return RULES[from]?.packages?.includes(specifier.split('/')[0]) ?? true;
   const to = folderOf(join(dirname(file), specifier));
   if (to === from || to === 'core') return true;
-  if (LEAVES.includes(to)) return false;
+  // The command loads the fleet when it is asked to, and only then.
+  if (LEAVES.includes(to)) return from === 'cli' && to === 'fleet';
   return from === WIRING || LEAVES.includes(from) || RULES[from].folders.includes(to);
 }
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { nameKey } from '../core/address.js';
 import type { Participant } from '../core/api/mail.js';
 import { newId } from '../core/id.js';
+import { pageEnd, sizeOfConversation, sizeOfMessage } from '../core/mail-page.js';
 import type {
   Append,
   InboxFilter,
@@ -15,9 +16,6 @@ import type {
 } from '../core/ports/mail-store.js';
 import { SqliteDatabase } from './sqlite-database.js';
 import { type MessageRecord, MIGRATIONS, prepareStatements, type Statements } from './sqlite-mail-schema.js';
-
-/** About what a row's field names and short values add to a page. */
-const ROW_BYTES = 512;
 
 function messageAt(sql: Statements, seq: number): MessageRow {
   const { state, warnings, key, fingerprint, ...fields } = sql.message.get(seq) as MessageRecord;
@@ -34,26 +32,21 @@ const seqOf = (sql: Statements, id: string | undefined) => (id && sql.seqOf.get(
 
 function pageOf<From, Row>(
   source: Iterable<From>,
-  { limit, bytes }: PageQuery,
-  read: (from: From) => [row: Row, size: number],
+  query: PageQuery,
+  read: (from: From) => Row,
+  sizeOf: (row: Row) => number,
 ): Row[] {
   const page: Row[] = [];
-  let left = bytes;
+  const isLast = pageEnd(query);
   for (const from of source) {
-    const [row, size] = read(from);
-    left -= size + ROW_BYTES;
-    if (page.push(row) >= limit || left <= 0) break;
+    const row = read(from);
+    if (page.push(row) && isLast(sizeOf(row))) break;
   }
   return page;
 }
 
-function messagePage(sql: Statements, seqs: Iterable<number>, page: PageQuery): MessageRow[] {
-  return pageOf(seqs, page, (seq) => {
-    const row = messageAt(sql, seq);
-    const { body, subject, toWorkspace } = row.message;
-    return [row, Buffer.byteLength(body) + subject.length + 2 * toWorkspace.length];
-  });
-}
+const messagePage = (sql: Statements, seqs: Iterable<number>, page: PageQuery) =>
+  pageOf(seqs, page, (seq) => messageAt(sql, seq), sizeOfMessage);
 
 function insert(sql: Statements, { message: m, state, warnings, key }: MessageRow): void {
   const { lastInsertRowid: seq } = sql.addMessage.run(
@@ -81,21 +74,15 @@ function applyAppend(sql: Statements, { conversation, releaseHeld, messages }: A
 
 class SqliteMailStore implements MailStore {
   readonly #db: SqliteDatabase<Statements>;
-  readonly #onDeliverable: MailListener;
-  readonly #onAppended: (alias: string) => void;
+  readonly #listener: MailListener;
   readonly #leases = new Map<string, { lease: string; seq: number; to: string; conversation: string }>();
   /** The `seq`s under lease, and those whose ack is on its way to the disk: neither may be claimed. */
   readonly #leased = new Set<number>();
   readonly #acking = new Set<number>();
 
-  constructor(
-    db: SqliteDatabase<Statements>,
-    onDeliverable: MailListener,
-    onAppended: (alias: string) => void,
-  ) {
-    this.#onAppended = onAppended;
+  constructor(db: SqliteDatabase<Statements>, listener: MailListener) {
     this.#db = db;
-    this.#onDeliverable = onDeliverable;
+    this.#listener = listener;
   }
 
   register({ name, kind }: Participant) {
@@ -115,8 +102,8 @@ class SqliteMailStore implements MailStore {
 
   async append(append: Append) {
     const recipients = await this.#db.write((sql) => applyAppend(sql, append));
-    for (const name of recipients ?? []) this.#onDeliverable(name, append.conversation.alias);
-    if (recipients) this.#onAppended(append.conversation.alias);
+    for (const name of recipients ?? []) this.#listener.deliverable(name, append.conversation.alias);
+    if (recipients) this.#listener.changed(append.conversation.alias);
     return recipients ? 'stored' : 'stale';
   }
 
@@ -134,10 +121,7 @@ class SqliteMailStore implements MailStore {
 
   conversations(page: PageQuery) {
     return this.#db.read((sql) =>
-      pageOf(sql.conversationsAfter.iterate(page.after ?? null), page, (row) => [
-        row,
-        row.subject.length + row.workspace.length,
-      ]),
+      pageOf(sql.conversationsAfter.iterate(page.after ?? null), page, (row) => row, sizeOfConversation),
     );
   }
 
@@ -188,7 +172,7 @@ class SqliteMailStore implements MailStore {
       return true;
     } finally {
       this.#acking.delete(seq);
-      this.#onDeliverable(recipient, conversation);
+      this.#listener.deliverable(recipient, conversation);
     }
   }
 
@@ -197,7 +181,7 @@ class SqliteMailStore implements MailStore {
     if (held?.lease !== lease) return;
     this.#leases.delete(id);
     this.#leased.delete(held.seq);
-    this.#onDeliverable(held.to, held.conversation);
+    this.#listener.deliverable(held.to, held.conversation);
   }
 
   async close() {
@@ -228,8 +212,8 @@ class SqliteMailStore implements MailStore {
 
 /** `claimDirectory` is called at first need, and gives a directory that no other board uses. */
 export function sqliteMail(claimDirectory: () => Promise<string>): OpenMailStore {
-  return async (...listeners) => {
+  return async (listener) => {
     const path = join(await claimDirectory(), 'mail.db');
-    return new SqliteMailStore(await SqliteDatabase.open(path, MIGRATIONS, prepareStatements), ...listeners);
+    return new SqliteMailStore(await SqliteDatabase.open(path, MIGRATIONS, prepareStatements), listener);
   };
 }

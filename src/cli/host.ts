@@ -6,6 +6,7 @@ import { behind } from '../client/facade/board.js';
 import { errorFrom, invalid, messageOf, quote } from '../core/errors.js';
 import {
   browserTools,
+  type Callboard,
   createCallboard,
   mailTools,
   type Seat,
@@ -44,36 +45,61 @@ async function toolsIn(file: string): Promise<Tool[]> {
   throw invalid(`The tools file ${quote(file)} must export an array: export default [defineTool({ … })].`);
 }
 
-export async function runHost(settings: HostSettings, announce: (server: Server) => Promise<void>) {
-  const { host, port, token, dataDir, root: roots, allowHost: hosts, allowOrigin: origins } = settings;
-  const tls =
-    settings.tlsCert && settings.tlsKey ? { cert: settings.tlsCert, key: settings.tlsKey } : undefined;
+/** Gives the server, with its file written, or nothing for a node of a fleet that was given no port. */
+async function listenFor(board: Callboard, settings: HostSettings): Promise<Server | undefined> {
+  const {
+    host,
+    port,
+    token,
+    dataDir,
+    root: roots = [],
+    allowHost: hosts,
+    allowOrigin: origins,
+    tlsCert: cert,
+    tlsKey: key,
+  } = settings;
+  if (settings.fleet && host === undefined && port === undefined) return undefined;
+  const server = await serve(board, {
+    host,
+    port,
+    token,
+    hosts,
+    origins,
+    tls: cert && key ? { cert, key } : undefined,
+  });
+  const record = {
+    url: server.url,
+    token: server.token,
+    pid: process.pid,
+    cert,
+    roots: roots.map((root) => realpathSync(root)),
+  };
+  await writeHostFile(dataDir, record).catch((error) => server.close().then(() => Promise.reject(error)));
+  return server;
+}
+
+export async function runHost(
+  settings: HostSettings,
+  announce: (server: Server | undefined) => Promise<void>,
+) {
+  const { dataDir, root: roots, fleet } = settings;
   const logger = pino({ level: settings.logLevel }, destination({ dest: 2, sync: true }));
   const tools = builtInTools();
   for (const file of settings.tools ?? []) tools.push(...(await toolsIn(file)));
+  const mail = fleet && (await import('../fleet/index.js')).natsMail(fleet);
 
   const stopped = stopSignal();
-  const board = await createCallboard({ tools, dataDir, roots, logger });
   const stopping = new AbortController();
   void stopped.then(() => stopping.abort());
+  const board = await createCallboard({ tools, dataDir, roots, logger, mail });
   let server: Server | undefined;
   let seat: Seat | undefined;
   try {
     await behind(board).claimDataDir?.();
-    server = await serve(board, { host, port, token, tls, hosts, origins });
     try {
-      await writeHostFile(dataDir, {
-        url: server.url,
-        token: server.token,
-        pid: process.pid,
-        cert: tls?.cert,
-        roots: (roots ?? []).map((root) => realpathSync(root)),
-      });
-      await announce(server);
-      seat = await takeSeat(board, settings, logger, stopping.signal).catch((error: unknown) => {
-        if (!stopping.signal.aborted) throw error;
-        return undefined;
-      });
+      server = await listenFor(board, settings);
+      seat = await takeSeat(board, settings, logger, stopping.signal);
+      if (!stopping.signal.aborted) await announce(server);
       // A node that has been refused or replaced is of no use, and its supervisor should know.
       const unseated = seat?.closed.then((why) => Promise.reject(errorFrom(why)));
       logger.info({ signal: await Promise.race([stopped, unseated ?? stopped]) }, 'shutting down');

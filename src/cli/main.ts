@@ -7,6 +7,7 @@ import { addCall } from './commands/call.js';
 import { addChart } from './commands/chart.js';
 import { addMail } from './commands/mail.js';
 import { addMcp } from './commands/mcp.js';
+import { addNodes } from './commands/nodes.js';
 import { addServe } from './commands/serve.js';
 import { addTerm } from './commands/term.js';
 import { addTools } from './commands/tools.js';
@@ -31,7 +32,7 @@ Exit codes: 0 done, 1 refused or failed, 2 wrong usage, 3 no host or link lost,
 pass on the program's own.`,
   );
 addHostOptions(program);
-for (const add of [addServe, addTerm, addCall, addTools, addMail, addMcp, addChart]) add(program);
+for (const add of [addServe, addTerm, addCall, addTools, addMail, addMcp, addChart, addNodes]) add(program);
 
 // A failed write is reported to the one who wrote.
 process.stdout.on('error', noop);

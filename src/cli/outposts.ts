@@ -1,31 +1,41 @@
-// Makes a running host reachable from afar: by dialling a control plane.
+// Makes a running host reachable from afar: by dialling a control plane, or by joining a fleet.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Callboard } from '../core/api/board.js';
 import type { CallboardError } from '../core/errors.js';
 import { DEFAULT_LIMITS } from '../core/limits.js';
 import type { Logger } from '../core/log.js';
+import type { NatsOptions } from '../fleet/index.js';
 import { dial, type Seat } from '../server/dial.js';
 
 export interface OutpostSettings {
+  nodeId?: string;
   dial?: string;
   dialToken?: string;
-  nodeId?: string;
   /** PEM text. */
   ca?: string;
+  fleet?: NatsOptions;
+  label?: Record<string, string>;
 }
 
-/** A node often starts before what it joins, so only that is waited for. */
-async function patiently(join: () => Promise<Seat>, logger: Logger, signal: AbortSignal): Promise<Seat> {
-  for (;;) {
+/** A node often starts before what it joins, so only that is waited for. It gives up when `signal` aborts. */
+async function patiently(
+  join: () => Promise<Seat>,
+  logger: Logger,
+  signal: AbortSignal,
+): Promise<Seat | undefined> {
+  while (!signal.aborted) {
     try {
       return await join();
     } catch (error) {
       const { code, message } = error as CallboardError;
       if (code !== 'UNREACHABLE') throw error;
       logger.warn({ code, detail: message }, 'trying again');
-      await sleep(DEFAULT_LIMITS.redialMaxMs * (0.25 + Math.random() / 4), undefined, { signal });
+      await sleep(DEFAULT_LIMITS.redialMaxMs * (0.25 + Math.random() / 4), undefined, { signal }).catch(
+        () => {},
+      );
     }
   }
+  return undefined;
 }
 
 export async function takeSeat(
@@ -34,7 +44,11 @@ export async function takeSeat(
   logger: Logger,
   signal: AbortSignal,
 ): Promise<Seat | undefined> {
-  const { dial: url, dialToken: token, nodeId = '', ca } = settings;
+  const { dial: url, dialToken: token, nodeId = '', ca, fleet, label: labels } = settings;
+  if (fleet) {
+    const { joinFleet } = await import('../fleet/index.js');
+    return patiently(() => joinFleet(board, { ...fleet, nodeId, labels }), logger, signal);
+  }
   if (url === undefined) return undefined;
   return patiently(() => dial(board, url, { token, nodeId, tls: ca ? { ca } : undefined }), logger, signal);
 }

@@ -2,16 +2,16 @@
 import type { Command } from 'commander';
 import type { Callboard } from '../core/api/board.js';
 import { CallboardError, quote } from '../core/errors.js';
+import { addFleetFlags, boardInFleet, type FleetFlags } from './fleet-options.js';
 import { defaultDataDir, type HostRecord, readHostFile } from './host-file.js';
 import { absolutePath, pemFile } from './input.js';
 import { invocation } from './invocation.js';
 
-export interface HostOptions {
+export interface HostOptions extends FleetFlags {
+  node?: string;
   url?: string;
   token?: string;
   dataDir?: string;
-  /** PEM text. */
-  ca?: string;
 }
 
 export interface JsonOption {
@@ -19,13 +19,13 @@ export interface JsonOption {
 }
 
 export function addHostOptions(command: Command): Command {
-  return command
+  command
     .optionsGroup('Finding the host:')
     .option('--data-dir <dir>', 'its data directory (env: CALLBOARD_DATA_DIR)', absolutePath)
     .option('--url <url>', 'its address (env: CALLBOARD_URL)')
     .option('--token <token>', 'its token (env: CALLBOARD_TOKEN)')
-    .option('--ca <file>', 'the PEM authority to trust for it', pemFile)
-    .optionsGroup('Options:');
+    .option('--ca <file>', 'the PEM authority to trust for it', pemFile);
+  return addFleetFlags(command).option('--node <id>', 'a node of that fleet').optionsGroup('Options:');
 }
 
 /** A subcommand that talks to a running host. */
@@ -40,13 +40,19 @@ export const hostOptionsOf = (command: Command): HostOptions => ({
 const urlOf = (options: HostOptions) =>
   options.url ?? (options.dataDir ? undefined : process.env.CALLBOARD_URL || undefined);
 
-export const namesRemoteHost = (options: HostOptions) => urlOf(options) !== undefined;
+const namesFleet = (options: HostOptions) =>
+  Boolean(
+    options.nats ?? options.node ?? (!options.dataDir && !urlOf(options) && process.env.CALLBOARD_NATS),
+  );
+
+export const namesRemoteHost = (options: HostOptions) => urlOf(options) !== undefined || namesFleet(options);
 
 /** The certificate in the host's own file is trusted, whatever name it is made out to. */
 const trustIn = ({ cert }: HostRecord) =>
   cert ? { ca: cert, allowPartialTrustChain: true, checkServerIdentity: () => undefined } : undefined;
 
 export async function reach(options: HostOptions): Promise<{ board: Callboard; local?: HostRecord }> {
+  if (namesFleet(options)) return { board: await boardInFleet(options, options.node) };
   const { connect } = await import('../client.js');
   const dataDir = options.dataDir ?? defaultDataDir();
   const url = urlOf(options);

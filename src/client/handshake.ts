@@ -54,7 +54,7 @@ export function createDial(
       });
       if (attempt.signal.aborted) return;
       wire.listener = {
-        closed: () => giveUp('hung up before answering'),
+        closed: () => giveUp('did not answer'),
         message(message) {
           if (message === textMessage({ t: 'ping' })) return wire.send(textMessage({ t: 'pong' }));
           try {

@@ -5,7 +5,7 @@ import { type ConnectOptions, connectOver, parseHostUrl } from './connect.js';
 
 export type * from '../core/api/index.js';
 export { CallboardError } from '../core/errors.js';
-export { actorsFor } from './embedded/actors-for.js';
+export { actorsFor, type ParentEvent } from './embedded/actors-for.js';
 export type { ConnectOptions };
 
 /** The board of the host at `url`. */

@@ -201,6 +201,18 @@ export const DEFAULT_LIMITS = {
   streamWindowBytes: 512 * KiB,
   /** Large values in transit on a link at one time. It must fit the largest image. */
   linkValueBytes: 128 * MiB,
+
+  // Fleet
+  /** Silence after which a node leaves the directory, and its unacknowledged mail goes to others. */
+  nodeSilenceMs: 15 * SECOND,
+  /** Time for one request to NATS, before it is made again. */
+  natsTryMs: 2 * SECOND,
+  /** How long requests are made again. It must outlast the election of a new leader. */
+  natsWaitMs: 30 * SECOND,
+  /** How long the fleet remembers a call's id, and so refuses to run it twice. */
+  fleetCallMs: 24 * HOUR,
+  /** How long it remembers the node of a session that makes no call. */
+  fleetSessionMs: 7 * 24 * HOUR,
 };
 
 export type Limits = typeof DEFAULT_LIMITS;

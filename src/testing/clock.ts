@@ -1,12 +1,20 @@
 // A clock that a test moves by hand.
 import { nextTurn } from '../core/async.js';
 import type { Clock } from '../core/clock.js';
+import { invalid } from '../core/errors.js';
 
 export interface TestClock extends Clock {
   /** Fires each timer at its own time, those set on the way included, and lets promises settle after each. */
   advance(ms: number): Promise<void>;
   /** How many timers are set. */
   readonly timers: number;
+}
+
+/** Work that waits for no timer and no thread, such as an emit or a send, needs a few turns and never this many. */
+const SETTLE_TURNS = 25;
+
+async function settle(): Promise<void> {
+  for (let turn = 0; turn < SETTLE_TURNS; turn++) await nextTurn();
 }
 
 export function createTestClock(): TestClock {
@@ -32,13 +40,14 @@ export function createTestClock(): TestClock {
       return timers.size;
     },
     async advance(ms) {
-      await nextTurn();
+      if (!(ms >= 0)) throw invalid(`advance takes a number of milliseconds, not ${ms}.`);
+      await settle();
       const until = now + ms;
       for (let due = earliest(until); due; due = earliest(until)) {
         timers.delete(due[0]);
         now = due[1].at;
         due[1].callback();
-        await nextTurn();
+        await settle();
       }
       now = Math.max(now, until);
     },

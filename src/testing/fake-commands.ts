@@ -13,13 +13,16 @@ export type CommandScript = (
   about: { cwd: string; signal: AbortSignal },
 ) => Answer | Promise<Answer>;
 
+const NOT_FOUND = 127;
 const INTERRUPTED = 130;
 const FAKE_SHELL = 'callboard-fake-shell';
 
 async function answer(script: CommandScript, command: string, cwd: string, signal: AbortSignal) {
   try {
     const given = await abortable((async () => script(command, { cwd, signal }))(), signal);
-    return { output: '', exitCode: 0, ...given };
+    const { output = '', exitCode = 0, ...other } = given ?? {};
+    if (given && Object.keys(other).length === 0) return { output, exitCode };
+    return { output: `onCommand must give { output, exitCode } for: ${command}\n`, exitCode: NOT_FOUND };
   } catch (thrown) {
     return signal.aborted
       ? { output: '', exitCode: INTERRUPTED }

@@ -1,6 +1,7 @@
 // The PTY port with no process behind it: a test's script plays the program.
 import type { TerminalSize } from '../core/api/terminals.js';
 import { deferred } from '../core/async.js';
+import { messageOf } from '../core/errors.js';
 import { Fifo } from '../core/fifo.js';
 import type { Launch, Pty, PtyListener, PtyPort } from '../core/ports/processes.js';
 
@@ -20,7 +21,7 @@ export interface FakeProgram extends Readonly<Launch> {
   exit(exitCode?: number): void;
 }
 
-/** Called as a program starts. If it throws, the start fails. */
+/** Called as a program starts. If it throws, the start fails; if it rejects, the program exits with 1. */
 export type ProgramScript = (program: FakeProgram) => unknown;
 
 /** As much as a kernel hands over at a time. */
@@ -106,7 +107,10 @@ export function fakePtyPort(script: ProgramScript, started: FakeProgram[] = []):
     }),
     spawn(launch, size, listener) {
       const { program, pty } = spawn(launch, size, listener, FIRST_PID + started.length);
-      script(program);
+      Promise.resolve(script(program)).catch((thrown) => [
+        program.print(`${messageOf(thrown)}\r\n`),
+        program.exit(1),
+      ]);
       started.push(program);
       return pty;
     },

@@ -7,12 +7,15 @@ const WORDS: Record<string, string> = {
   TCPWRAP: 'a socket',
   TCPSERVERWRAP: 'a server',
   PIPESERVERWRAP: 'a server',
+  PIPEWRAP: 'a pipe or socket',
   UDPWRAP: 'a socket',
   FSEVENTWRAP: 'a file watcher',
   WORKER: 'a thread',
 };
 
 export function watchForLeaks() {
+  // Made at first use, which must not be the work's.
+  void [process.stdout, process.stderr];
   const inside = new AsyncLocalStorage<true>();
   const open = new Map<number, { what: string; resource: { hasRef?(): boolean } }>();
   const hook = createHook({

@@ -7,6 +7,7 @@ import {
   transition,
 } from 'xstate';
 import { getShortestPaths } from 'xstate/graph';
+import { invalid } from '../core/errors.js';
 import { describeChart, eventName, leafStates, transitionId } from '../machines/describe.js';
 
 export interface PathOptions {
@@ -15,7 +16,7 @@ export interface PathOptions {
   events?: AnyEventObject[];
   /** Leaves out what cannot happen in a state. */
   allow?(snapshot: AnyMachineSnapshot, event: AnyEventObject): boolean;
-  /** Snapshots with the same key count as one. It defaults to the state's value; add what guards read. */
+  /** What tells two snapshots in the same state apart: the context that guards read. */
   keyOf?(snapshot: AnyMachineSnapshot): unknown;
 }
 
@@ -31,7 +32,8 @@ const MOST_STEPS = 100_000;
 
 /** For each state that can be reached and each event that it takes: the shortest way there, then that event. */
 export function coveringPaths(machine: AnyStateMachine, options: PathOptions = {}): ChartPath[] {
-  const { input, events = [], allow = () => true, keyOf = ({ value }) => value } = options;
+  const { input, events = [], allow = () => true, keyOf = () => null } = options;
+  if (!Array.isArray(events)) throw invalid('events must be an array of events, each with its type.');
   const unlisted = machine.events.filter((type) => !events.some((event) => event.type === type));
   const all = [...events, ...unlisted.map((type) => ({ type }))];
   const eventsIn = (snapshot: AnyMachineSnapshot) =>
@@ -46,7 +48,7 @@ export function coveringPaths(machine: AnyStateMachine, options: PathOptions = {
     input,
     events: eventsIn,
     limit: MOST_STEPS,
-    serializeState: (snapshot) => JSON.stringify(keyOf(snapshot)),
+    serializeState: (snapshot) => JSON.stringify([snapshot.value, keyOf(snapshot)]),
   });
   return shortest.flatMap(({ state, steps: [start, ...way] }) =>
     eventsIn(state).map((last) => {
@@ -68,7 +70,7 @@ export function trackCoverage(machine: AnyStateMachine) {
     inspect(event: InspectionEvent): void {
       if (event.type !== '@xstate.microstep') return;
       for (const taken of event._transitions)
-        if (taken.source.machine.id === machine.id) untaken.delete(transitionId(taken));
+        if (taken.source.machine.config === machine.config) untaken.delete(transitionId(taken));
     },
     missing: (): string[] => [...untaken],
   };

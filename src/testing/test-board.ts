@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { assemble, type CallboardOptions, type Ports } from '../callboard.js';
 import { behind } from '../client/facade/board.js';
 import type { Callboard } from '../core/api/board.js';
-import { nextTurn } from '../core/async.js';
+import type { Clock } from '../core/clock.js';
 import { createTestClock, type TestClock } from './clock.js';
 import { type CommandScript, fakeRunCommand, fakeShells, isFakeShell, playShell } from './fake-commands.js';
 import { type FakeProgram, fakePtyPort, type ProgramScript } from './fake-pty.js';
@@ -24,13 +24,9 @@ export interface TestBoard extends Callboard {
 }
 
 const echo: ProgramScript = (program) => (program.onInput = program.print);
-const notFound: CommandScript = (command) => ({
-  output: `Give createTestBoard an onCommand to answer: ${command}\n`,
-  exitCode: 127,
-});
 
 export async function assembleTestBoard(options: TestBoardOptions, ports: Ports): Promise<TestBoard> {
-  const { onProgram = echo, onCommand = notFound, ...rest } = options;
+  const { onProgram = echo, onCommand = () => undefined, ...rest } = options;
   const dataDir = await mkdtemp(join(tmpdir(), 'callboard-test-'));
   const clock = createTestClock();
   const programs: FakeProgram[] = [];
@@ -40,18 +36,34 @@ export async function assembleTestBoard(options: TestBoardOptions, ports: Ports)
   );
   const fakes = { pty, shells: fakeShells, runCommand: fakeRunCommand(onCommand), ...ports };
   const removeStore = () => rm(dataDir, { recursive: true, force: true });
-  const board = await assemble({ ...rest, dataDir, clock }, fakes).catch((error) =>
+  /** The board's own timers, as against those of the test's actors, which share the clock. */
+  const own = new Map<unknown, { ms: number; fire(): void }>();
+  const boardClock: Clock = {
+    now: clock.now,
+    clearTimeout: (id) => own.delete(id) && clock.clearTimeout(id),
+    setTimeout(callback, ms) {
+      const fire = () => [boardClock.clearTimeout(id), callback()];
+      const id = clock.setTimeout(fire, ms);
+      own.set(id, { ms, fire });
+      return id;
+    },
+  };
+  const board = await assemble({ ...rest, dataDir, clock: boardClock }, fakes).catch((error) =>
     removeStore().then(() => Promise.reject(error)),
   );
+  // Opening the store takes real time, which must not race the simulated clock later.
+  await board.mail.participants();
   const closeBoard = board.close;
 
-  /** Nobody else would move the clock through the graces that closing waits out. */
+  /** Nobody else would end the graces that closing waits out. */
   async function close(): Promise<void> {
     const { cancelGraceMs, killGraceMs } = behind(board).limits;
     let closed = false;
     const closing = closeBoard().finally(() => (closed = true));
-    for (await nextTurn(); !closed && clock.timers > 0; )
-      await clock.advance(Math.min(cancelGraceMs, killGraceMs));
+    while (!closed) {
+      await clock.advance(0);
+      for (const { ms, fire } of own.values()) if (ms === cancelGraceMs || ms === killGraceMs) fire();
+    }
     await closing.finally(removeStore);
   }
   return Object.assign(board, { clock, programs, close, [Symbol.asyncDispose]: close });

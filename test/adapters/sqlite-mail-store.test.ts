@@ -8,11 +8,7 @@ import { tempDir } from '../support/boards.js';
 import { codeOf, range, refusal } from '../support/mail.js';
 import { mailStoreContract } from '../support/mail-store-contract.js';
 
-const openIn = (dir) =>
-  sqliteMail(async () => dir)(
-    () => {},
-    () => {},
-  );
+const openIn = (dir) => sqliteMail(async () => dir)({ deliverable() {}, changed() {} });
 
 mailStoreContract('SQLite', () => {
   const dir = tempDir();

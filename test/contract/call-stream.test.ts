@@ -1,5 +1,7 @@
-import { expect, it } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import { z } from 'zod';
+import { behind } from '../../src/client/facade/board.js';
+import { nextTurn } from '../../src/core/async.js';
 import { CallboardError } from '../../src/index.js';
 import { collect, onEveryTransport } from '../support/boards.js';
 import { codeOf, range } from '../support/mail.js';
@@ -82,6 +84,25 @@ onEveryTransport('a call', (setUp) => {
     await ctx.emit('seen');
     finish();
     expect((await events).map(({ seq }) => seq)).toEqual([101, 102]);
+  });
+
+  it('stops sending events to a caller that reads none, until it does', async () => {
+    const hand = puppet();
+    const { board } = await setUp({ tools: [hand.tool] });
+    const open = vi.spyOn(behind(board).service, 'open');
+    const call = board.calls.start({ tool: 'puppet' });
+    const pulls = vi.spyOn(open.mock.results[0].value, 'next');
+    const { ctx, finish } = await hand.next();
+    for (const n of range(50))
+      await ctx
+        .emit(n)
+        .then(() => board.tools.list())
+        .then(nextTurn);
+    expect(pulls.mock.calls.length).toBeLessThan(25);
+    const events = collect(call.events());
+    await board.tools.list();
+    await ctx.emit('read').then(finish);
+    expect((await events).map(gist)).toEqual(['read', 'ok']);
   });
 
   it('goes at the pace of its reader', async () => {

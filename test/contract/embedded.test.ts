@@ -3,6 +3,7 @@ import { createActor, SimulatedClock, setup, toPromise, waitFor } from 'xstate';
 import { actorsFor } from '../../src/index.js';
 import { connected, localBoard, onEveryTransport, served } from '../support/boards.js';
 import { withCast } from '../support/mail.js';
+import { proxyTo } from '../support/proxy.js';
 import { readUntil, sh, stillRunning } from '../support/terminals.js';
 import { gist, puppet, tool } from '../support/tools.js';
 
@@ -93,6 +94,7 @@ onEveryTransport('an embedded actor', (setUp) => {
         { id: 'adopted', src: 'terminal', input: { id: theirs.id } },
         { src: 'call', input: { tool: 'puppet', id: 'mine' } },
         { src: 'call', input: { id: 'theirs' } },
+        { src: 'call', input: { tool: 'puppet', id: 'theirs' } },
       ]),
     );
     const { made, adopted } = actor.getSnapshot().children;
@@ -191,4 +193,31 @@ it('keeps a call for the restored parent when the link of the one that started i
   await old.close();
   finish('kept');
   expect((await toPromise(actor)).output).toBe('kept');
+});
+
+it('closes its terminal when it is stopped just before its link ends, or fails with a lost link', async () => {
+  const host = await localBoard({ limits: { linkGraceMs: 20 } });
+  const proxy = await proxyTo(await served(host));
+  const [leaving, unlucky] = [await connected(proxy), await connected(proxy)];
+  const [first, second] = [leaving, unlucky].map(
+    (board) => started(actorsFor(board).terminal, { input: sh('cat') }).actor,
+  );
+  await Promise.all([reaches(first, 'running'), reaches(second, 'running')]);
+  first.stop();
+  await leaving.close();
+  proxy.down = true;
+  proxy.break('cut');
+  await expect(toPromise(second)).rejects.toMatchObject({ code: 'DISCONNECTED' });
+  expect(await host.terminals.list()).toHaveLength(1);
+  proxy.down = false;
+  await expect.poll(() => host.terminals.list()).toEqual([]);
+});
+
+it('persists no input even before it starts, and says what its input should be', async () => {
+  const { terminal, call, conversation } = actorsFor(await localBoard());
+  const unstarted = createActor(terminal, { input: { env: { KEY: 'a-secret' } } });
+  expect(JSON.stringify(unstarted.getPersistedSnapshot())).not.toContain('a-secret');
+  for (const [logic, input] of [[call], [conversation], [terminal, 'an-id'], [terminal, { id: undefined }]]) {
+    expect(createActor(logic, { input }).getSnapshot().error.code).toBe('INVALID_INPUT');
+  }
 });

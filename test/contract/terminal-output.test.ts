@@ -149,6 +149,16 @@ onEveryTransport("a terminal's output", (setUp) => {
     expect(hashOf(readFileSync(copy))).toBe(hashOf(bytes));
   });
 
+  it('resolves a write only once it is within the bound, and refuses one beyond the overflow', async () => {
+    const { board } = await setUp({ limits: { inputBytes: 1000, inputOverflowBytes: MiB } });
+    const { id } = await board.terminals.open(sh(`${RAW} printf ready; exec sleep 600`));
+    await readUntil(await board.terminals.attach(id), /ready/);
+    const unread = codeOf(board.terminals.write(id, 'x'.repeat(MiB / 2)));
+    expect(await codeOf(board.terminals.write(id, 'x'.repeat(MiB)))).toBe('OVERFLOW');
+    await board.terminals.close(id);
+    expect(await unread).toBe('TERMINAL_EXITED');
+  });
+
   it('sends input and resizes that race the exit nowhere else', async () => {
     const { board } = await setUp();
     const bystander = join(tempDir(), 'bystander');

@@ -18,7 +18,7 @@ const events = [
 ];
 
 it('takes every transition on a real call, whose stream and result agree with the chart', async () => {
-  const options = { input, events, keyOf: ({ value, context }) => [value, context.seal] };
+  const options = { input, events, keyOf: ({ context }) => context.seal };
   const missing = await walk(callMachine, [options], async (inspect) => {
     const clock = clockByDelay();
     const hand = puppet();

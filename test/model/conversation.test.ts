@@ -9,7 +9,7 @@ const mail = (fromHuman, toHuman) => ({ type: 'mail', fromHuman, toHuman, path: 
 const variant = (stored, streak) => ({
   input: { alias: 'a', stored, workspace: '/w', streak, streakLimit: 1, idleMs: 77 },
   events: [mail(true, false), mail(false, true), mail(false, false)],
-  keyOf: ({ value, context }) => [value, context.streak],
+  keyOf: ({ context }) => context.streak,
 });
 
 it('takes every transition on a real conversation, whose store agrees with the chart', async () => {

@@ -13,7 +13,7 @@ const PACES = { nobody: 'flowing', viewers: 'waitingForViewers', screen: 'waitin
 const options = {
   input,
   events: [{ type: 'exit', exitCode: 3 }, ...Object.keys(PACES).map((behind) => ({ type: 'pace', behind }))],
-  keyOf: ({ value, context }) => [value, context.exitCode],
+  keyOf: ({ context }) => context.exitCode,
   // A pace is told only when it changes, and a program exits once.
   allow: (snapshot, { type, behind }) =>
     type === 'pace'

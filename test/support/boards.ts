@@ -5,7 +5,10 @@ import { join } from 'node:path';
 import { pino } from 'pino';
 import { describe, onTestFinished } from 'vitest';
 import { connect } from '../../src/client.js';
+import { connectFleet, joinFleet, natsMail } from '../../src/fleet/index.js';
 import { acceptNodes, createCallboard, dial, serve } from '../../src/index.js';
+import { freshFleet } from './nats.js';
+import { needs } from './programs.js';
 
 export function tempDir() {
   const dir = realpathSync(mkdtempSync(join(tmpdir(), 'callboard-test-')));
@@ -43,24 +46,48 @@ export async function dialled(host, { url, token }, nodeId, options = {}) {
   return seat;
 }
 
-/** Each gives a function that makes one more client of `host`. */
+export async function joined(host, nats, nodeId, options = {}) {
+  const seat = await joinFleet(host, { ...nats, nodeId, ...options });
+  onTestFinished(() => seat.close());
+  return seat;
+}
+
+export async function fleetOn(nats, options = {}) {
+  const fleet = await connectFleet({ ...nats, ...options });
+  onTestFinished(() => fleet.close());
+  return fleet;
+}
+
+/** Each makes a host, and a function that makes one more client of it. */
 const TRANSPORTS = {
-  'in process': async (host) => async () => host,
-  'over a WebSocket': async (host) => {
-    const server = await served(host);
-    return () => connected(server);
+  async 'in process'(options) {
+    const host = await localBoard(options);
+    return { host, another: async () => host };
   },
-  'from one of ten dialled nodes': async (host) => {
+  async 'over a WebSocket'(options) {
+    const host = await localBoard(options);
+    const server = await served(host);
+    return { host, another: () => connected(server) };
+  },
+  async 'from one of ten dialled nodes'(options) {
+    const host = await localBoard(options);
     const nodes = await plane();
     await Promise.all(
       [...'123456789'].map(async (id) => dialled(await createCallboard(), nodes, `other-${id}`)),
     );
     let clients = 0;
-    return async () => {
+    async function another() {
       const id = `host-${++clients}`;
       await dialled(host, nodes, id);
       return nodes.list().find(({ nodeId }) => nodeId === id).board;
-    };
+    }
+    return { host, another };
+  },
+  async 'over NATS, with mail on JetStream'(options) {
+    const nats = await freshFleet();
+    const host = await localBoard({ ...options, mail: natsMail(nats) });
+    await joined(host, nats, 'host');
+    return { host, another: async () => (await fleetOn(nats)).node('host') };
   },
 };
 
@@ -69,13 +96,14 @@ const TRANSPORTS = {
  * board in this process behind it) and `another()` (a second client).
  */
 export function onEveryTransport(title, suite) {
-  describe.each(Object.keys(TRANSPORTS))(`${title}, %s`, (transport) => {
-    suite(async (options = {}) => {
-      const host = await localBoard(options);
-      const another = await TRANSPORTS[transport](host);
-      return { board: await another(), host, another };
+  for (const [transport, make] of Object.entries(TRANSPORTS)) {
+    describe.skipIf(transport.includes('NATS') && !needs('nats-server'))(`${title}, ${transport}`, () => {
+      suite(async (options = {}) => {
+        const { host, another } = await make(options);
+        return { board: await another(), host, another };
+      });
     });
-  });
+  }
 }
 
 /** A real pino logger whose lines are kept, parsed. */

@@ -47,10 +47,11 @@ export function mailStoreContract(title, freshStore) {
     const open = await freshStore();
     const heard = [];
     const reopen = async () => {
-      const store = await open(
-        (name, alias) => heard.push(`${name} ${alias}`),
-        (alias) => heard.push(alias),
-      );
+      const store = await open({
+        deliverable: (name, alias) => heard.push(`${name} ${alias}`),
+        changed: (alias) => heard.push(alias),
+        unsure: () => heard.push('anything'),
+      });
       onTestFinished(() => store.close());
       return store;
     };
@@ -188,7 +189,7 @@ export function mailStoreContract(title, freshStore) {
       const announces = async (change) => {
         heard.length = 0;
         await change();
-        await expect.poll(() => heard).toContain('coder a');
+        await expect.poll(() => heard.includes('coder a') || heard.includes('anything')).toBe(true);
       };
       await announces(() => put('a', 1, [row('a1', 'a'), row('a2', 'a'), row('a3', 'a', { state: 'held' })]));
       const [{ lease }] = await store.claim(CODER, 1);

@@ -132,3 +132,28 @@ it('has checkers that catch each breach', () => {
     ['1 is not as it was stored'],
   ]);
 });
+
+it("lets a prompt answer win over the clock, fails a wrong one, and leaves the test's own timers alone", async () => {
+  const answers = { good: { output: undefined }, slow: Promise.resolve({}), wrong: { stdout: 'x' } };
+  const board = await kit.createTestBoard({ tools: shellTools(), onCommand: (command) => answers[command] });
+  const calls = [...Object.keys(answers), 'missing'].map((command) =>
+    board.calls.start({ tool: 'exec', input: { command }, timeoutMs: 1 }),
+  );
+  await board.clock.advance(1);
+  expect((await Promise.all(calls.map(({ result }) => result))).map(({ output }) => output.exitCode)).toEqual(
+    [0, 0, 127, 127],
+  );
+  board.clock.setTimeout(() => expect.unreachable(), 2000);
+  await board.terminals.open({ screen: true });
+  await board.close();
+  expect([board.clock.now(), board.clock.timers]).toEqual([1, 1]);
+});
+
+it('credits a machine only with its own transitions', () => {
+  const [tracked, other] = ['b', 'c'].map((to) =>
+    createMachine({ initial: 'a', states: { a: { on: { go: to } }, [to]: {} } }),
+  );
+  const { inspect, missing } = kit.trackCoverage(tracked);
+  createActor(other, { inspect }).start().send({ type: 'go' });
+  expect(missing()).toEqual(['a:go:0']);
+});

@@ -1,12 +1,13 @@
 // Compiles only while the embedded actors are fully typed, and a sealed call cannot forward.
-import { actorsFor, type Callboard, type CallResult } from 'callboard';
+import { actorsFor, type Callboard, type CallResult, type ParentEvent } from 'callboard';
 import { createActor, setup } from 'xstate';
 import { sealedCall } from '../../dist/machines/call.js';
 
 declare const board: Callboard;
 const actors = actorsFor(board);
 
-setup({ actors }).createMachine({
+setup({ actors, types: { events: {} as ParentEvent } }).createMachine({
+  on: { 'callboard.mail': { actions: ({ event }) => event.message.body satisfies string } },
   invoke: [
     {
       src: 'call',

@@ -61,6 +61,10 @@ export class Doorbells {
     }
   }
 
+  ringAll(): void {
+    for (const bell of this.#doors.keys()) bell.ring();
+  }
+
   close(): void {
     for (const bell of this.#doors.keys()) this.remove(bell);
   }

@@ -59,10 +59,11 @@ export class PostOffice {
     this.#live = new LiveConversations(stage);
     this.#bells = new Doorbells(stage.limits.mailWaiters);
     this.#desk = new Lazy(async () => {
-      const store = await openStore(
-        (name, conversation) => this.#bells.ring(name, conversation),
-        (alias) => this.#bells.ring(FOLLOWERS, alias),
-      );
+      const store = await openStore({
+        deliverable: (name, conversation) => this.#bells.ring(name, conversation),
+        changed: (conversation) => this.#bells.ring(FOLLOWERS, conversation),
+        unsure: () => this.#bells.ringAll(),
+      });
       const writer = new Writer(stage, store, this.#live);
       return { store, writer, deliveries: new Deliveries(stage, store, this.#bells) };
     });

@@ -44,7 +44,7 @@ export function addMcp(program: Command): void {
         const options = hostOptionsOf(command);
         const [terminals, calls] = await Promise.all([board.terminals.list(), board.calls.list()]);
         const status = {
-          url: local?.url ?? options.url ?? process.env.CALLBOARD_URL,
+          url: local?.url ?? options.node ?? (options.url ?? process.env.CALLBOARD_URL)?.replace(/#.*/, ''),
           pid: local?.pid,
           dataDir: local && (options.dataDir ?? defaultDataDir()),
           terminals: terminals.filter(({ exitCode }) => exitCode === null).length,

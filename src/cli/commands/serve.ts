@@ -1,5 +1,6 @@
 // `callboard serve`: its options, and what it says once the host is up.
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { addFleetFlags, natsOptionsOf } from '../fleet-options.js';
 import type { HostSettings } from '../host.js';
 import { defaultDataDir, hostFileIn } from '../host-file.js';
 import { absolutePath, pemFile, repeated, wholeNumber } from '../input.js';
@@ -27,9 +28,34 @@ Try these in another terminal, from this directory:
   ${callboard} --help
 `;
 
+type ServeFlags = Omit<HostSettings, 'dataDir'> & JsonOption & { replicas?: number };
+
+function moreLabels(typed: string, earlier: Record<string, string> = {}) {
+  const [, name, value] = /^([^=]+)=(.*)$/s.exec(typed) ?? [];
+  if (name === undefined || value === undefined) throw new InvalidArgumentError('Expected name=value.');
+  return { ...earlier, [name]: value };
+}
+
+function settingsOf(options: ServeFlags, command: Command): HostSettings {
+  const given = hostOptionsOf(command);
+  const wrong = (what: string) => command.error(`error: ${what}`);
+  if (given.url) wrong('--url is for reaching a host. To run one, give --host and --port.');
+  if (!options.tlsCert !== !options.tlsKey) wrong('give --tls-cert and --tls-key together.');
+  if (options.dial && given.nats) wrong('give --dial or --nats, not both.');
+  const inFleet = !options.dial && (given.nats || (options.nodeId && process.env.CALLBOARD_NATS));
+  if (!(options.dial || inFleet) !== !options.nodeId) wrong('--dial and --nats each go with --node-id.');
+
+  const token = given.token ?? (process.env.CALLBOARD_TOKEN || undefined);
+  const inUrl = options.dial?.includes('#token=');
+  const dialToken = options.dialToken ?? (inUrl ? undefined : process.env.CALLBOARD_DIAL_TOKEN || token);
+  if (options.dial && !inUrl && !dialToken)
+    wrong("--dial needs the plane's token, as --dial-token or CALLBOARD_DIAL_TOKEN.");
+  const fleet = inFleet ? { ...natsOptionsOf(given), replicas: options.replicas } : undefined;
+  return { ...options, dataDir: given.dataDir ?? defaultDataDir(), token, dialToken, ca: given.ca, fleet };
+}
+
 export function addServe(program: Command): void {
-  program
-    .command('serve')
+  addFleetFlags(program.command('serve'))
     .description('run a host with the built-in tools, until Ctrl-C')
     .option('--host <address>', 'the address to listen on (default: loopback)')
     .option('--port <port>', 'the port to listen on (default: a free one)', wholeNumber(0, 65_535))
@@ -55,37 +81,31 @@ export function addServe(program: Command): void {
     .option('--allow-origin <origin>', 'a web origin whose pages may connect; repeatable', repeated)
     .option('--dial <url>', 'also offer this host to the control plane there')
     .option('--dial-token <token>', "the plane's token (env: CALLBOARD_DIAL_TOKEN; default: --token)")
-    .option('--node-id <id>', 'the name of this host there')
-    .option('--ca <file>', 'the PEM authority to trust there', pemFile)
+    .option('--node-id <id>', 'the name of this host in that plane or fleet')
+    .option('--label <name=value>', 'a label for the fleet to show; repeatable', moreLabels)
+    .option('--replicas <n>', "copies of the fleet's streams (default: 3 on a cluster)", wholeNumber(1, 5))
+    .option('--ca <file>', 'the PEM authority to trust for that plane or fleet', pemFile)
     .addOption(
       new Option('--log-level <level>', 'how much to log to stderr')
         .choices(['debug', 'info', 'warn', 'error', 'silent'])
         .default('info'),
     )
     .option('--json', 'print { url, pageUrl, token } as the first line')
-    .action(async (options: Omit<HostSettings, 'dataDir'> & JsonOption, command: Command) => {
-      const given = hostOptionsOf(command);
-      if (given.url)
-        command.error('error: --url is for reaching a host. To run one, give --host and --port.');
-      if (!options.tlsCert !== !options.tlsKey)
-        command.error('error: give --tls-cert and --tls-key together.');
-      if (!options.dial !== !options.nodeId) command.error('error: give --dial and --node-id together.');
-      const dataDir = given.dataDir ?? defaultDataDir();
-      const token = given.token ?? (process.env.CALLBOARD_TOKEN || undefined);
-      const inUrl = options.dial?.includes('#token=');
-      const dialToken = options.dialToken ?? (inUrl ? undefined : process.env.CALLBOARD_DIAL_TOKEN || token);
-      if (options.dial && !inUrl && !dialToken)
-        command.error("error: --dial needs the plane's token, as --dial-token or CALLBOARD_DIAL_TOKEN.");
-      // The other terminal may not have this one's environment.
-      const callboard = invocation(given.dataDir || process.env.CALLBOARD_DATA_DIR ? dataDir : undefined);
+    .action(async (options: ServeFlags, command: Command) => {
+      const settings = settingsOf(options, command);
       const { runHost } = await import('../host.js');
-      // Redirected, the greeting goes to a log, where the token must not.
-      await runHost({ ...options, dataDir, token, dialToken, ca: given.ca }, ({ url, pageUrl, token }) =>
-        options.json
-          ? printJson({ url, pageUrl, token })
-          : print(
-              welcome(url, process.stdout.isTTY ? pageUrl : pageUrl.replace(/#.*/, ''), dataDir, callboard),
-            ),
-      );
+      await runHost(settings, async (server) => {
+        const { nodeId, dataDir } = settings;
+        if (options.json)
+          return printJson({ url: server?.url, pageUrl: server?.pageUrl, token: server?.token, nodeId });
+        if (nodeId)
+          await print(`Callboard has joined as the node ${nodeId}.${server ? '' : ' Ctrl-C stops it.'}`);
+        if (!server) return;
+        // Redirected, the greeting goes to a log, where the token must not.
+        const pageUrl = process.stdout.isTTY ? server.pageUrl : server.pageUrl.replace(/#.*/, '');
+        // The other terminal may not have this one's environment.
+        const chosen = hostOptionsOf(command).dataDir || process.env.CALLBOARD_DATA_DIR;
+        await print(welcome(server.url, pageUrl, dataDir, invocation(chosen ? dataDir : undefined)));
+      });
     });
 }

@@ -1,9 +1,18 @@
 // A board's terminals, calls and conversations as actor logic to invoke or spawn.
 import type { Callboard } from '../../core/api/board.js';
+import type { CallEmission } from '../../core/api/calls.js';
 import { behind } from '../facade/board.js';
 import { callLogic } from './call.js';
-import { conversationLogic } from './conversation.js';
+import { conversationLogic, type MailEvent } from './conversation.js';
+import type { Refused } from './mirror.js';
 import { terminalLogic } from './terminal.js';
+
+type Relayed<Event> = Event extends { type: infer Type extends string }
+  ? Omit<Event, 'type'> & { type: `callboard.${Type}` }
+  : never;
+
+/** What the actors send to their parent. Add it to that machine's events. */
+export type ParentEvent = Relayed<CallEmission | MailEvent | Refused>;
 
 export function actorsFor(board: Callboard) {
   behind(board); // It throws for what is no board, such as a promise of one.

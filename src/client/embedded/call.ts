@@ -3,7 +3,7 @@ import type { Callboard } from '../../core/api/board.js';
 import type { CallEmission, CallHandle, CallInfo, CallOptions, CallResult } from '../../core/api/calls.js';
 import { noop, onAbort } from '../../core/async.js';
 import { newId } from '../../core/id.js';
-import { mirror, STOPPED } from './mirror.js';
+import { checkInput, mirror, STOPPED } from './mirror.js';
 
 export type CallActorInput = CallOptions | { id: string };
 
@@ -28,12 +28,25 @@ async function whenSealed(board: Callboard, id: string, signal: AbortSignal): Pr
 
 export const callLogic = (board: Callboard) =>
   mirror<CallInfo['state'], CallActorContext, CallActorInput, CallResult, CallCommand, CallEmission>({
-    begin: (input) => ({
-      value: 'running',
-      context: { id: input.id ?? newId('call'), owned: 'tool' in input, ...('tool' in input && { seq: 0 }) },
-    }),
+    begin(input) {
+      const owned = 'tool' in Object(input);
+      checkInput(
+        owned || typeof input?.id === 'string',
+        'a call actor is the options of calls.start, or { id }',
+      );
+      return {
+        value: 'running',
+        context: { id: input.id ?? newId('call'), owned, ...(owned && { seq: 0 }) },
+      };
+    },
 
-    async follow({ context: { id, owned, seq }, input, signal, update }) {
+    async follow({ context, input, signal, update }) {
+      const { id, seq } = context;
+      // Starting a known id joins that call, which is then someone else's to cancel.
+      const owned = context.owned && !(input?.id && (await board.calls.get(id).catch(noop)));
+      if (owned !== context.owned) update({ context: { owned } });
+      signal.throwIfAborted();
+
       async function read(call: CallHandle): Promise<CallResult> {
         const events = call.events();
         onAbort(signal, () => {

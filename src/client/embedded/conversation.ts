@@ -2,7 +2,7 @@
 import type { Callboard } from '../../core/api/board.js';
 import type { Conversation, Message } from '../../core/api/mail.js';
 import { boardClosed } from '../../core/errors.js';
-import { mirror } from './mirror.js';
+import { checkInput, mirror } from './mirror.js';
 
 export interface ConversationActorContext {
   alias: string;
@@ -23,7 +23,10 @@ export const conversationLogic = ({ mail }: Callboard) =>
     ConversationCommand,
     MailEvent
   >({
-    begin: ({ alias, after }) => ({ value: 'open', context: { alias, after } }),
+    begin(input) {
+      checkInput(typeof input?.alias === 'string', 'a conversation actor is { alias }');
+      return { value: 'open', context: { alias: input.alias, after: input.after } };
+    },
 
     async follow({ context: { alias, after }, signal, update }) {
       for await (const event of mail.follow(alias, { after, signal })) {

@@ -1,6 +1,6 @@
 // XState actor logic that mirrors something on a board, so that it works the same on every transport.
 import type { ActorLogic, AnyActorRef, EventObject, Snapshot } from 'xstate';
-import { asRefusal, type ErrorInfo, infoOf } from '../../core/errors.js';
+import { asRefusal, type ErrorInfo, infoOf, invalid } from '../../core/errors.js';
 
 export type MirrorSnapshot<State extends string, Context, Output> = Snapshot<Output> & {
   /** The top-level state of the chart on the board. */
@@ -45,6 +45,10 @@ export interface Mirror<
 
 export const STOPPED = 'stopped';
 
+export function checkInput(isRight: boolean, what: string): void {
+  if (!isRight) throw invalid(`The input of ${what}.`);
+}
+
 const CHANGE = 'callboard.change';
 
 export function mirror<
@@ -85,14 +89,16 @@ export function mirror<
         fresh: true,
         matches,
       }) as Shot,
-    getPersistedSnapshot: ({ matches: _, ...rest }) => rest as Snapshot<unknown>,
+    // Without the input, so that restoring one cannot run anything again.
+    getPersistedSnapshot: ({ status, value, context, output, error }) =>
+      ({ status, value, context, output, error }) as Snapshot<unknown>,
     restoreSnapshot: (persisted) => ({ ...persisted, matches }) as Shot,
 
     start({ context, input, fresh = false }: Shot, { self }) {
       const controller = new AbortController();
       running.set(self, controller);
-      // From here on a snapshot has no input, so restoring one cannot run anything again.
-      tell(self, { input: undefined, fresh: false });
+      // An inspector sees snapshots, and has no need of an environment.
+      tell(self, { input: undefined });
       script
         .follow({
           context,

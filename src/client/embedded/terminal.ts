@@ -1,14 +1,16 @@
 // A terminal as an actor in someone else's machine. It is no viewer, so it sets neither pace nor size.
-import type { Callboard } from '../../core/api/board.js';
-import type { TerminalOptions } from '../../core/api/terminals.js';
-import { deferred, ignorable, noop, onAbort } from '../../core/async.js';
-import { boardClosed, noTerminal } from '../../core/errors.js';
+import type { BoardEvent, Callboard } from '../../core/api/board.js';
+import type { TerminalOptions, Terminals } from '../../core/api/terminals.js';
+import { ignorable, noop, onAbort } from '../../core/async.js';
+import { inBackground, systemClock } from '../../core/clock.js';
+import { boardClosed, type CallboardError, noTerminal } from '../../core/errors.js';
 import { newId } from '../../core/id.js';
-import { mirror, STOPPED } from './mirror.js';
+import { checkInput, mirror, STOPPED } from './mirror.js';
 
 export type TerminalState = 'starting' | 'running' | 'exited' | 'closing' | 'closed';
 
-export type TerminalActorInput = Omit<TerminalOptions, 'id'> | { id: string } | undefined;
+/** An `id` alone adopts. */
+export type TerminalActorInput = TerminalOptions | undefined;
 
 export interface TerminalActorContext {
   id: string;
@@ -21,6 +23,32 @@ export type TerminalCommand =
 
 /** `exitCode` is `null` if the terminal was closed. */
 export type TerminalExit = { reason: 'exited' | 'closed'; exitCode: number | null };
+
+/** A terminal outlives a lost link, so the close is tried again for a while, in case the link returns. */
+const CLOSING = { tries: 600, everyMs: 1000 };
+
+async function closeForGood(terminals: Terminals, id: string, triesLeft = CLOSING.tries): Promise<void> {
+  const refusal = await terminals.close(id).catch((error: CallboardError) => error);
+  if (refusal?.code !== 'DISCONNECTED' || triesLeft === 0) return;
+  inBackground(systemClock).setTimeout(() => closeForGood(terminals, id, triesLeft - 1), CLOSING.everyMs);
+}
+
+async function untilEnd(
+  terminals: Terminals,
+  id: string,
+  changes: AsyncIterable<BoardEvent>,
+  onState: (state: TerminalState) => void,
+) {
+  for await (const event of changes) {
+    if (event.kind !== 'terminal') continue;
+    const value = event.state as TerminalState;
+    if (value === 'closed') return { value, output: { reason: value, exitCode: null } };
+    const exitCode = value === 'exited' ? (await terminals.get(id))?.exitCode : undefined;
+    if (value === 'exited' && exitCode !== undefined) return { value, output: { reason: value, exitCode } };
+    onState(value);
+  }
+  throw boardClosed();
+}
 
 export function terminalLogic(board: Callboard) {
   const { terminals } = board;
@@ -35,36 +63,31 @@ export function terminalLogic(board: Callboard) {
     TerminalCommand,
     never
   >({
-    begin(input) {
-      const adopted = input && 'id' in input ? input.id : undefined;
+    begin(input = {}) {
+      const owned = Object.keys(input).join() !== 'id';
+      const isRight = typeof input === 'object' && (owned || typeof input.id === 'string');
+      checkInput(isRight, 'a terminal actor is the options of terminals.open, or { id }');
       // The id is chosen here, so that a snapshot taken before the terminal is open can still find it.
-      return { value: 'starting', context: { id: adopted ?? newId('t', 10), owned: adopted === undefined } };
+      return { value: 'starting', context: { id: input.id ?? newId('t', 10), owned } };
     },
 
     async follow({ context: { id, owned }, input, fresh, signal, update }) {
-      const found = deferred<unknown>();
-      opening.set(id, ignorable(found.promise));
       const changes = ignorable(board.watch({ id, signal }));
-      const info = changes.then(() =>
+      const found = changes.then(() =>
         owned && fresh && !signal.aborted ? terminals.open({ ...input, id }) : terminals.get(id),
       );
-      onAbort(
-        signal,
-        () => owned && signal.reason === STOPPED && info.then(() => terminals.close(id)).catch(noop),
-      );
-      info.then(found.resolve, found.reject).finally(() => opening.delete(id));
-      if (!(await info)) throw noTerminal(id);
-
-      for await (const event of await changes) {
-        if (event.kind !== 'terminal') continue;
-        const value = event.state as TerminalState;
-        if (value === 'closed') return { value, output: { reason: value, exitCode: null } };
-        const exitCode = value === 'exited' ? (await terminals.get(id))?.exitCode : undefined;
-        if (value === 'exited' && exitCode !== undefined)
-          return { value, output: { reason: value, exitCode } };
-        update({ value });
+      opening.set(id, found);
+      let letGo = () => void found.then(() => closeForGood(terminals, id), noop);
+      onAbort(signal, () => owned && signal.reason === STOPPED && letGo());
+      if (!(await found.finally(() => opening.delete(id)))) throw noTerminal(id);
+      // In the tick of the stop from now on, so that it is sent ahead of a close of the link.
+      letGo = () => void closeForGood(terminals, id);
+      try {
+        return await untilEnd(terminals, id, await changes, (value) => update({ value }));
+      } catch (error) {
+        if (owned && !signal.aborted) letGo();
+        throw error;
       }
-      throw boardClosed();
     },
 
     obey: (command, { id }) =>

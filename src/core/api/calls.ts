@@ -27,6 +27,8 @@ export interface CallResult {
   /** False if the tool may still be running. */
   stopped: boolean;
   durationMs: number;
+  /** The node that gave it, in a call of `fleet.calls`. */
+  nodeId?: string;
 }
 
 export type CallEmission =

@@ -1,5 +1,6 @@
 // Where mail is kept. Several boards may share one store, and write to one conversation at once.
 import type { Conversation, Message, Participant } from '../api/mail.js';
+import type { Surroundings } from '../backstage.js';
 
 export interface ConversationRow extends Conversation {
   /** Agent-to-agent messages since a human last wrote, or since `resume`. */
@@ -47,8 +48,15 @@ export interface PageQuery {
   bytes: number;
 }
 
-/** Mail may have become deliverable to `name` in `conversation`. */
-export type MailListener = (name: string, conversation: string) => void;
+/** It hears of every board's changes. It may be told needlessly, but is never left untold. */
+export interface MailListener {
+  /** Mail may have become deliverable to `name` in `conversation`. */
+  deliverable(name: string, conversation: string): void;
+  /** The conversation may have new mail, or a new state. */
+  changed(conversation: string): void;
+  /** Either may have happened anywhere. */
+  unsure(): void;
+}
 
 /**
  * A write resolves once it is durable, and a failure rejects with `STORE_FAILED`. A message is
@@ -89,8 +97,9 @@ export interface MailStore {
   close(): Promise<void>;
 }
 
-/** Both listeners hear of every board's changes. They may be called needlessly, but are never skipped. */
-export type OpenMailStore = (
-  onDeliverable: MailListener,
-  onAppended: (alias: string) => void,
-) => Promise<MailStore>;
+export type OpenMailStore = (listener: MailListener) => Promise<MailStore>;
+
+/** What `natsMail` gives. Its members are not public. */
+export interface SharedMail {
+  storeFor(surroundings: Surroundings): OpenMailStore;
+}

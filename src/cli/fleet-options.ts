@@ -1,0 +1,60 @@
+// The flags that name a fleet, and the board that a client command makes of them.
+import { readFileSync } from 'node:fs';
+import { type Command, InvalidArgumentError } from 'commander';
+import type { Callboard } from '../core/api/board.js';
+import { invalid, messageOf } from '../core/errors.js';
+import type { NatsOptions } from '../fleet/index.js';
+import { absolutePath } from './input.js';
+
+export interface FleetFlags {
+  nats?: string;
+  /** The file's text. */
+  natsCreds?: string;
+  prefix?: string;
+  /** PEM text. */
+  ca?: string;
+}
+
+function fileText(typed: string): string {
+  try {
+    return readFileSync(absolutePath(typed), 'utf8');
+  } catch (error) {
+    throw new InvalidArgumentError(`It cannot be read: ${messageOf(error)}.`);
+  }
+}
+
+export const addFleetFlags = (command: Command) =>
+  command
+    .option(
+      '--nats <urls>',
+      "a fleet's NATS servers, with user:pass@ or token@ if need be (env: CALLBOARD_NATS)",
+    )
+    .option('--nats-creds <file>', 'a NATS credentials file', fileText)
+    .option('--prefix <name>', "the fleet's prefix (env: CALLBOARD_PREFIX; default: callboard)");
+
+export function natsOptionsOf({ nats, natsCreds: creds, prefix, ca }: FleetFlags): NatsOptions {
+  const servers = nats ?? process.env.CALLBOARD_NATS;
+  if (!servers) throw invalid("Name the fleet's servers with --nats, or in CALLBOARD_NATS.");
+  return {
+    servers,
+    creds,
+    prefix: prefix ?? (process.env.CALLBOARD_PREFIX || undefined),
+    tls: ca ? { ca } : undefined,
+  };
+}
+
+export const openFleet = async (flags: FleetFlags) =>
+  (await import('../fleet/index.js')).connectFleet(natsOptionsOf(flags));
+
+/** With no node, it has what belongs to the fleet as a whole: mail, and calls on any node. */
+export async function boardInFleet(flags: FleetFlags, nodeId: string | undefined): Promise<Callboard> {
+  const fleet = await openFleet(flags);
+  const known: object = {
+    ...(nodeId === undefined ? { calls: fleet.calls, mail: fleet.mail } : fleet.node(nodeId)),
+    close: fleet.close,
+  };
+  const needsNode = () =>
+    Promise.reject(invalid('This needs one node of the fleet. Add --node ID; "callboard nodes" lists them.'));
+  const absent = new Proxy({}, { get: () => needsNode });
+  return { terminals: absent, tools: absent, shots: absent, ...known } as Callboard;
+}

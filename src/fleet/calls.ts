@@ -1,0 +1,138 @@
+// `fleet.calls`: sends each call to its node, and finds it there again from any orchestrator.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { hashInput, type ResultEvent } from '../actors/calls/record.js';
+import { callsOf } from '../client/facade/calls.js';
+import { withSpellingChecked } from '../client/facade/spelling.js';
+import type { CallHandle, CallInfo, CallOptions, Calls } from '../core/api/calls.js';
+import { ignorable, noop } from '../core/async.js';
+import { CallboardError, quote } from '../core/errors.js';
+import { toJsonText } from '../core/json.js';
+import { Lanes } from '../core/lanes.js';
+import type { Limits } from '../core/limits.js';
+import type { AnyService, AnyStream } from '../protocol/method.js';
+import { checkParams, type Service, STREAMS } from '../protocol/table.js';
+import type { NodeLinks } from './node-links.js';
+import type { Placement } from './placement.js';
+
+export interface FleetCallHandle extends CallHandle {
+  /** The node that has the call, or nothing if none was found. Never rejects. */
+  readonly nodeId: Promise<string | undefined>;
+}
+
+export interface FleetCalls extends Pick<Calls, 'cancel'> {
+  start(options: CallOptions): FleetCallHandle;
+  attach(...args: Parameters<Calls['attach']>): FleetCallHandle;
+  get(id: string): Promise<(CallInfo & { nodeId: string }) | undefined>;
+}
+
+type Routed = Promise<{ nodeId: string; open(): AnyStream }>;
+
+/** Another orchestrator has recorded the call, and its start may still be on the way to the node. */
+const ARRIVAL = { looks: 20, everyMs: 100 };
+
+/** A stream that stands in for one whose node is still being found. */
+function later(routed: Routed): AnyStream {
+  const stream = ignorable(routed.then(({ open }) => open()));
+  const ended = stream.then(async (real) => {
+    const end = (await real.ended) as ResultEvent;
+    return { ...end, result: { ...end.result, nodeId: (await routed).nodeId } };
+  });
+  return {
+    opened: Promise.resolve(),
+    ended: ignorable(ended),
+    next: async () => (await stream).next(),
+    send: async (control, params) => (await stream).send(control, params),
+    setAway: noop,
+    close: () => stream.then((real) => real.close(), noop),
+  };
+}
+
+export function fleetCalls(placement: Placement, links: NodeLinks, limits: Limits): FleetCalls {
+  const sessions = new Lanes();
+  /** Calls whose node is being chosen, so that a cancel by id waits for that. */
+  const placing = new Map<string, Routed>();
+  let lastRouted: Routed | undefined;
+
+  async function nodeOf(id: string): Promise<string | undefined> {
+    await placing.get(id)?.catch(noop);
+    return (await placement.find(id))?.nodeId;
+  }
+
+  async function requireNode(id: string): Promise<string> {
+    const nodeId = await nodeOf(id);
+    if (nodeId) return nodeId;
+    throw new CallboardError(
+      'NO_CALL',
+      `There is no call ${quote(id)} in the fleet. It never started, or did so more than limits.fleetCallMs ago.`,
+    );
+  }
+
+  async function start(given: unknown): Routed {
+    const params = checkParams('calls.start', STREAMS['calls.start'], given) as CallOptions & { id: string };
+    const { id, tool, session = '', agent = '' } = params;
+    const input = JSON.parse(toJsonText(params.input ?? {}, 'The input', 'INVALID_INPUT', limits));
+    const fingerprint = hashInput([tool, input, session, agent]);
+    // A session's calls reach its node in the order in which they were started.
+    const { nodeId, first, ...place } = await sessions.run(session || id, () =>
+      placement.place(id, tool, session.trim(), fingerprint),
+    );
+    if (first) return { nodeId, open: () => links.service(nodeId).open('calls.start', { ...params, input }) };
+    if (place.fingerprint !== fingerprint) {
+      throw new CallboardError(
+        'CONFLICT',
+        `The id ${quote(id)} belongs to a call with another tool, input, session or agent. Use a new id.`,
+      );
+    }
+    for (let look = 0; look < ARRIVAL.looks; look++, await sleep(ARRIVAL.everyMs)) {
+      if (!(await links.service(nodeId).request('calls.get', { id }))) continue;
+      return { nodeId, open: () => links.service(nodeId).open('calls.attach', { id, own: true }) };
+    }
+    const cause = `Call ${quote(id)} was given to the node ${quote(nodeId)}, which does not know it now. It may have run.`;
+    throw new CallboardError('RESULT_GONE', `${cause} Start it under a new id to run it again.`);
+  }
+
+  const router: AnyService = {
+    async request(method, params) {
+      const { id } = params as { id: string };
+      const nodeId = await (method === 'calls.get' ? nodeOf(id) : requireNode(id));
+      const answer = nodeId && (await links.service(nodeId).request(method, params));
+      return answer && { ...answer, nodeId };
+    },
+    open(method, params) {
+      const { id } = params as { id: string };
+      if (method === 'calls.attach') {
+        return later(
+          (lastRouted = requireNode(id).then((nodeId) => ({
+            nodeId,
+            open: () => links.service(nodeId).open(method, params),
+          }))),
+        );
+      }
+      const routed = (lastRouted = start(params));
+      placing.set(id, routed);
+      void routed.catch(noop).then(() => placing.delete(id));
+      return later(routed);
+    },
+  };
+
+  const calls = callsOf(withSpellingChecked(router) as Service);
+  function located(make: () => CallHandle): FleetCallHandle {
+    lastRouted = undefined;
+    const call = make();
+    const routed = lastRouted as Routed | undefined;
+    return Object.assign(call, {
+      nodeId: Promise.resolve(
+        routed?.then(
+          ({ nodeId }) => nodeId,
+          () => undefined,
+        ),
+      ),
+    });
+  }
+  return {
+    start: (options) => located(() => calls.start(options)),
+    attach: (id, options) => located(() => calls.attach(id, options)),
+    get: calls.get as FleetCalls['get'],
+    cancel: calls.cancel,
+  };
+}

@@ -1,0 +1,50 @@
+// An orchestrator's way to every node of a fleet, and to the mail that they share.
+import { createCallboard } from '../callboard.js';
+import { surroundingsOf } from '../client/connect.js';
+import type { Callboard } from '../core/api/board.js';
+import type { Mail } from '../core/api/mail.js';
+import { checkedNodeId } from '../core/id.js';
+import type { Limits } from '../core/limits.js';
+import type { Logger } from '../core/log.js';
+import { type FleetCalls, fleetCalls } from './calls.js';
+import { Bus, type NatsOptions } from './connection.js';
+import { Directory, type FleetNode } from './directory.js';
+import { natsMail } from './mail/nats-mail.js';
+import { NodeLinks } from './node-links.js';
+import { Placement } from './placement.js';
+
+export interface FleetOptions extends NatsOptions {
+  /** Those on links, mail and the fleet apply. */
+  limits?: Partial<Limits>;
+  logger?: Logger;
+}
+
+export interface Fleet extends AsyncDisposable {
+  /** The live ones, by id. */
+  nodes(): Promise<FleetNode[]>;
+  /** A handle, at once. It links to the node at first need. */
+  node(nodeId: string): Callboard;
+  readonly calls: FleetCalls;
+  /** The store of `natsMail`. It needs no node. */
+  readonly mail: Mail;
+  /** Ends its links, which cancels the calls that it started. */
+  close(): Promise<void>;
+}
+
+export async function connectFleet(options: FleetOptions): Promise<Fleet> {
+  const { limits, logger, ...nats } = options ?? {};
+  const surroundings = surroundingsOf({ limits, logger });
+  const postOffice = await createCallboard({ limits, logger, mail: natsMail(nats) });
+  const bus = await Bus.open(nats, surroundings);
+  const directory = await Directory.open(bus).catch((error) => bus.close().then(() => Promise.reject(error)));
+  const links = new NodeLinks(bus);
+  const close = () => Promise.all([links.close(), postOffice.close()]).then(() => bus.close());
+  return {
+    nodes: () => directory.list(),
+    node: (nodeId) => links.board(checkedNodeId(nodeId)),
+    calls: fleetCalls(new Placement(bus, directory), links, surroundings.limits),
+    mail: postOffice.mail,
+    close,
+    [Symbol.asyncDispose]: close,
+  };
+}

@@ -1,0 +1,179 @@
+// A connection to NATS that never gives up, under a fleet's prefix.
+import {
+  type ConnectionOptions,
+  connect,
+  credsAuthenticator,
+  errors,
+  type Msg,
+  type NatsConnection,
+  type SubscriptionOptions,
+} from '@nats-io/transport-node';
+import { noop, Wakeup } from '../core/async.js';
+import type { Surroundings } from '../core/backstage.js';
+import { CallboardError, invalid, messageOf, quote } from '../core/errors.js';
+import { MAX_MESSAGE_BYTES } from '../protocol/frames.js';
+
+/** Besides these, any option of the NATS client passes through, such as `token`, `user`, `pass` and `tls`. */
+export interface NatsOptions extends Omit<ConnectionOptions, 'servers'> {
+  /** URLs, as an array or with commas between them. */
+  servers: string | string[];
+  /** The text of a credentials file. */
+  creds?: string;
+  /** Keeps fleets apart. Defaults to `callboard`. */
+  prefix?: string;
+  /** Copies of each stream, when it is first made. Defaults to 3 on a cluster, else 1. */
+  replicas?: number;
+}
+
+/** The NATS client takes no credentials from a URL, although people write them there. */
+function readServers(given: NatsOptions['servers']) {
+  const texts = [given ?? []].flat().flatMap((each) =>
+    String(each)
+      .split(/[\s,]+/)
+      .filter(Boolean),
+  );
+  const urls = texts.map((text) => (text.includes('://') ? text : `nats://${text}`));
+  if (urls.length === 0 || !urls.every((url) => /^(nats|tls):/.test(url) && URL.canParse(url))) {
+    throw invalid('servers must be one or more NATS URLs, such as nats://127.0.0.1:4222.');
+  }
+  const parsed = urls.map((url) => new URL(url));
+  const login = parsed.find(({ username }) => username);
+  const [user, pass] = [login?.username, login?.password].map((part) => decodeURIComponent(part ?? ''));
+  return {
+    servers: parsed.map(({ host }) => host),
+    implied: {
+      ...(user && (pass ? { user, pass } : { token: user })),
+      ...(parsed.some(({ protocol }) => protocol === 'tls:') && { tls: {} }),
+    },
+  };
+}
+
+export function checkedOptions({
+  servers: given,
+  creds,
+  prefix = 'callboard',
+  replicas,
+  ...rest
+}: NatsOptions) {
+  if (!/^[\w-]{1,64}$/.test(prefix))
+    throw invalid(`prefix must be 1 to 64 letters, digits, "_" or "-", not ${quote(prefix)}.`);
+  if (replicas !== undefined && ![1, 2, 3, 4, 5].includes(replicas))
+    throw invalid(`replicas must be from 1 to 5, not ${replicas}.`);
+  const { servers, implied } = readServers(given);
+  const client: ConnectionOptions = {
+    name: 'callboard',
+    maxReconnectAttempts: -1,
+    reconnectTimeWait: 250,
+    pingInterval: 5000,
+    noAsyncTraces: true,
+    ...implied,
+    ...(creds && { authenticator: credsAuthenticator(Buffer.from(creds)) }),
+    ...Object.fromEntries(Object.entries(rest).filter(([, value]) => value !== undefined)),
+    servers,
+  };
+  return { prefix, replicas, client };
+}
+
+function refusalOf(cause: unknown, servers: unknown): CallboardError {
+  const why = messageOf(cause);
+  if (cause instanceof errors.AuthorizationError) {
+    return new CallboardError(
+      'UNAUTHORIZED',
+      `NATS at ${servers} refused the credentials. Check token, user and pass, or creds.`,
+      { cause },
+    );
+  }
+  if (/certificate|tls|ssl/i.test(why)) {
+    return new CallboardError('TLS_FAILED', `TLS with NATS at ${servers} failed: ${why}. Check tls.ca.`, {
+      cause,
+    });
+  }
+  return new CallboardError(
+    'UNREACHABLE',
+    `Could not reach NATS at ${servers} (${why}). Check that nats-server is running there.`,
+    { cause },
+  );
+}
+
+export class Bus {
+  readonly nats: NatsConnection;
+  readonly surroundings: Surroundings;
+  readonly prefix: string;
+  readonly replicas: number;
+  /** Told when the connection is lost, and when it is back. Messages in between are gone. */
+  readonly listeners = new Set<(up: boolean) => void>();
+  readonly #changed = new Wakeup();
+  #up = true;
+
+  static async open(options: NatsOptions, surroundings: Surroundings): Promise<Bus> {
+    const { prefix, replicas, client } = checkedOptions(options);
+    const nats = await connect(client).catch((cause) => Promise.reject(refusalOf(cause, client.servers)));
+    if ((nats.info?.max_payload ?? 0) <= MAX_MESSAGE_BYTES) {
+      await nats.close();
+      throw new CallboardError(
+        'NOT_SUPPORTED',
+        "This NATS server's max_payload is below its default of 1 MB. Raise it.",
+      );
+    }
+    return new Bus(nats, surroundings, prefix, replicas ?? (nats.info?.cluster ? 3 : 1));
+  }
+
+  private constructor(nats: NatsConnection, surroundings: Surroundings, prefix: string, replicas: number) {
+    this.nats = nats;
+    this.surroundings = surroundings;
+    this.prefix = prefix;
+    this.replicas = replicas;
+    void this.#follow();
+  }
+
+  async whenUp(): Promise<void> {
+    while (!this.#up && !this.nats.isClosed()) await this.#changed.wait();
+  }
+
+  /** `subject` is below the prefix. A message that `handle` cannot take is logged, and costs nothing else. */
+  listen(subject: string, handle: (message: Msg) => void, options?: SubscriptionOptions): void {
+    this.nats.subscribe(`${this.prefix}.${subject}`, {
+      ...options,
+      callback: (refusal, message) => {
+        try {
+          if (refusal) throw refusal;
+          handle(message);
+        } catch (err) {
+          this.surroundings.logger.warn({ err, subject }, 'a NATS message was not taken');
+        }
+      },
+    });
+  }
+
+  /** `subject` is whole. After the close it does nothing. */
+  publish(subject: string, data: Uint8Array | string, reply?: string): void {
+    if (!this.nats.isClosed()) this.nats.publish(subject, data, reply ? { reply } : undefined);
+  }
+
+  /** The answer of whoever listens below the prefix, or nothing if nobody does or none comes in time. */
+  async ask(subject: string): Promise<string | undefined> {
+    const timeout = this.surroundings.limits.natsTryMs;
+    return this.nats.request(`${this.prefix}.${subject}`, '', { timeout }).then(
+      (answer) => answer.string(),
+      () => undefined,
+    );
+  }
+
+  async close(): Promise<void> {
+    if (this.#up) await this.nats.flush().catch(noop);
+    await this.nats.close();
+  }
+
+  async #follow(): Promise<void> {
+    const { logger } = this.surroundings;
+    for await (const status of this.nats.status()) {
+      if (status.type === 'error') logger.warn({ detail: status.error.message }, 'NATS refused something');
+      if (status.type !== 'disconnect' && status.type !== 'reconnect') continue;
+      this.#up = status.type === 'reconnect';
+      logger.info({ server: status.server }, this.#up ? 'NATS is back' : 'NATS is lost');
+      for (const listener of this.listeners) listener(this.#up);
+      this.#changed.wake();
+    }
+    this.#changed.wake();
+  }
+}

@@ -1,0 +1,109 @@
+// Makes a board reachable over NATS, with no open port.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { z } from 'zod';
+import { behind } from '../client/facade/board.js';
+import type { Callboard } from '../core/api/board.js';
+import { deferred, noop } from '../core/async.js';
+import { type ErrorInfo, infoOf, invalid, replaced } from '../core/errors.js';
+import { checkedNodeId, randomDigits } from '../core/id.js';
+import { Acceptor } from '../server/acceptor.js';
+import type { Seat } from '../server/dial.js';
+import { hostingLink } from '../server/hosting-link.js';
+import { Bus, checkedOptions, type NatsOptions } from './connection.js';
+import { Directory } from './directory.js';
+import { escaped } from './subjects.js';
+import { Wires } from './wires.js';
+
+export interface JoinOptions extends NatsOptions {
+  nodeId: string;
+  /** Yours, for `fleet.nodes()` to show. */
+  labels?: Record<string, string>;
+}
+
+const LABELS = z
+  .record(z.string().max(256), z.string().max(1024))
+  .refine((labels) => Object.keys(labels).length <= 64);
+
+/** An entry survives a few missed renewals, as in an election. */
+const RENEWALS_PER_SILENCE = 5;
+
+/** Leaving must not wait out a fleet that cannot be reached. The entry then lapses by itself. */
+const LEAVE_MS = 2000;
+
+export async function joinFleet(board: Callboard, options: JoinOptions): Promise<Seat> {
+  const backstage = behind(board);
+  const { nodeId: given, labels = {}, ...nats } = options ?? {};
+  if (!LABELS.safeParse(labels).success)
+    throw invalid('labels must be at most 64 names, each with a short text.');
+  const tools = (await board.tools.list()).map(({ name }) => name);
+  const entry = { nodeId: checkedNodeId(given), instance: randomDigits(10), tools, labels };
+  const { token, pass } = checkedOptions(nats).client;
+  for (const secret of [token, pass, nats.creds]) if (secret) backstage.keepSecret?.(secret);
+
+  const bus = await Bus.open(nats, backstage);
+  const home = `node.${escaped(entry.nodeId)}`;
+  const stop = new AbortController();
+  const closed = deferred<ErrorInfo>();
+  // NATS has decided who may send here.
+  const acceptor = new Acceptor(backstage, {
+    admit: noop,
+    createLink: (_, peer) => hostingLink(backstage, { peer, onBreak: 'wait' }),
+  });
+  let directory: Directory | undefined;
+
+  async function leave(why: ErrorInfo): Promise<void> {
+    if (!stop.signal.aborted) {
+      stop.abort();
+      await acceptor.close();
+      await Promise.race([directory?.leave(entry).catch(noop), sleep(LEAVE_MS, undefined, { ref: false })]);
+      await bus.close();
+      closed.resolve(infoOf(why));
+    }
+    await closed.promise;
+  }
+
+  async function keepEntry(entered: number): Promise<void> {
+    for (let seq: number | undefined = entered; seq !== undefined; ) {
+      const last: number = seq;
+      await sleep(backstage.limits.nodeSilenceMs / RENEWALS_PER_SILENCE, undefined, { signal: stop.signal });
+      seq = await directory?.renew(entry, last).catch((err) => {
+        if (!stop.signal.aborted) backstage.logger.warn({ err }, "the node's entry was not renewed");
+        return last;
+      });
+    }
+    await leave(replaced(entry.nodeId));
+  }
+
+  try {
+    directory = await Directory.open(bus);
+    const wires = new Wires(bus, `${home}.${entry.instance}`);
+    bus.listen(`${home}.dial`, (hello) => {
+      if (!hello.reply || stop.signal.aborted) return;
+      const wire = wires.open(hello.reply);
+      acceptor.accept(wire, hello.reply, noop);
+      wire.receive(hello);
+    });
+    for (const tool of tools)
+      bus.listen(`tool.${tool}`, (asked) => stop.signal.aborted || asked.respond(entry.nodeId), {
+        queue: 'nodes',
+      });
+    bus.listen(`${home}.here`, (asked) => asked.respond('here'));
+    // The one before is told at once. If it does not hear, its next renewal tells it.
+    bus.publish(`${bus.prefix}.${home}.evict`, entry.instance);
+    bus.listen(
+      `${home}.evict`,
+      (notice) => notice.string() === entry.instance || void leave(replaced(entry.nodeId)),
+    );
+    keepEntry(await directory.enter(entry)).catch(noop);
+  } catch (error) {
+    await bus.close();
+    throw error;
+  }
+  void bus.nats
+    .closed()
+    .then((error) =>
+      leave({ code: 'DISCONNECTED', message: `NATS has ended the connection: ${error?.message}.` }),
+    );
+  const close = () => leave({ code: 'DISCONNECTED', message: 'The node has left.' });
+  return { closed: closed.promise, close, [Symbol.asyncDispose]: close };
+}

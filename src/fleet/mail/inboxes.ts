@@ -1,0 +1,135 @@
+// Finds a recipient's unacknowledged mail by its markers, and leases it by swapping them.
+import { newId } from '../../core/id.js';
+import type { InboxFilter, Lease } from '../../core/ports/mail-store.js';
+import type { Stored } from '../shelf.js';
+import type { Holders } from './holders.js';
+import {
+  type Draft,
+  fateOf,
+  isHeld,
+  type Marker,
+  removeMarker,
+  type Shelves,
+  SUBJECT,
+  storedDraft,
+} from './records.js';
+
+interface Entry {
+  subject: string;
+  /** The conversation's token. */
+  thread: string;
+  seq: number;
+}
+
+type Found = { draft: Stored<Draft>; marker: Stored<Marker> };
+
+const fits = ({ workspace }: InboxFilter, { value }: Stored<Draft>) =>
+  workspace === undefined || workspace === value.row.message.toWorkspace;
+
+export class Inboxes {
+  /** The leases that this store has given, by their messages' ids. */
+  readonly leased = new Map<string, { lease: string; subject: string; to: string; conversation: string }>();
+  readonly #shelves: Shelves;
+  readonly #holders: Holders;
+
+  constructor(shelves: Shelves, holders: Holders) {
+    this.#shelves = shelves;
+    this.#holders = holders;
+  }
+
+  async *queued(inbox: InboxFilter, after: string | undefined): AsyncIterable<Stored<Draft>> {
+    const from = (await storedDraft(this.#shelves, after))?.seq ?? 0;
+    for (const entry of await this.#entries(inbox)) {
+      const found = entry.seq > from && (await this.#look(entry));
+      if (typeof found === 'object' && fits(inbox, found.draft)) yield found.draft;
+    }
+  }
+
+  /** The first message of each conversation, if it is free: those after the message `after`, then the rest. */
+  async *deliverable(inbox: InboxFilter, after?: string): AsyncIterable<Found> {
+    const from = (await storedDraft(this.#shelves, after))?.seq ?? 0;
+    const threads = new Map<string, Entry[]>();
+    for (const entry of await this.#entries(inbox))
+      threads.get(entry.thread)?.push(entry) ?? threads.set(entry.thread, [entry]);
+    const isLater = ([first]: Entry[]) => Number((first as Entry).seq > from);
+    for (const entries of [...threads.values()].sort((a, b) => isLater(b) - isLater(a))) {
+      for (const entry of entries) {
+        const found = await this.#look(entry);
+        if (found === 'gone') continue;
+        if (found !== 'waiting' && fits(inbox, found.draft) && this.#isFree(found)) yield found;
+        break;
+      }
+    }
+  }
+
+  async claim(inbox: InboxFilter, limit: number, after?: string): Promise<Lease[]> {
+    const leases: Lease[] = [];
+    try {
+      for await (const { draft, marker } of this.deliverable(inbox, after)) {
+        const { message } = draft.value.row;
+        const subject = SUBJECT.marker(draft);
+        const lease = newId('lease');
+        if (this.leased.has(message.id)) continue;
+        this.leased.set(message.id, { lease, subject, to: message.to, conversation: message.conversation });
+        if (!(await this.#take(subject, lease, marker.seq, message.id))) continue;
+        if (leases.push({ message, lease }) >= limit) break;
+      }
+    } catch (error) {
+      // What was taken has a holder, so it must be handed out.
+      if (leases.length === 0) throw error;
+    }
+    return leases;
+  }
+
+  async release(id: string, lease: string) {
+    const held = this.leased.get(id);
+    if (held?.lease !== lease) return undefined;
+    try {
+      const marker = await this.#shelves.state.last<Marker>(held.subject);
+      if (marker?.value.lease === lease) await this.#shelves.state.swap(held.subject, {}, marker.seq);
+      return held;
+    } finally {
+      this.leased.delete(id);
+    }
+  }
+
+  async #take(subject: string, lease: string, seq: number, id: string): Promise<boolean> {
+    const { state } = this.#shelves;
+    let taken = false;
+    try {
+      taken =
+        Boolean(await state.swap(subject, { lease, holder: this.#holders.own }, seq)) ||
+        (await state.last<Marker>(subject))?.value.lease === lease;
+      return taken;
+    } finally {
+      if (!taken) this.leased.delete(id);
+    }
+  }
+
+  /** A lease of this store's that it does not know of is left from a write that failed half way. */
+  #isFree({ draft, marker: { value } }: Found): boolean {
+    if (this.leased.has(draft.value.row.message.id)) return false;
+    return !value.holder || value.holder === this.#holders.own || this.#holders.isGone(value.holder);
+  }
+
+  async #entries({ name, conversation }: InboxFilter): Promise<Entry[]> {
+    const subjects = await this.#shelves.state.subjects(SUBJECT.inbox(name, conversation));
+    const entries = subjects.map((subject) => {
+      const [, , thread = '', seq] = subject.split('.');
+      return { subject, thread, seq: Number(seq) };
+    });
+    return entries.sort((a, b) => a.seq - b.seq);
+  }
+
+  /** `waiting` if it is held or not stored yet, as all behind it in its conversation then is. */
+  async #look({ subject, seq }: Entry): Promise<Found | 'gone' | 'waiting'> {
+    const draft = await this.#shelves.log.at<Draft>(seq);
+    // Its writer has tidied it away, or a new leader has yet to show it. Neither is cause to remove anything.
+    if (!draft) return (await this.#shelves.state.last(subject)) ? 'waiting' : 'gone';
+    const fate = await fateOf(this.#shelves, draft);
+    if (fate === 'lost') return removeMarker(this.#shelves, subject).then(() => 'gone');
+    if (fate === 'pending' || (await isHeld(this.#shelves, draft))) return 'waiting';
+    const marker = await this.#shelves.state.last<Marker>(subject);
+    return marker ? { draft, marker } : 'gone';
+  }
+}

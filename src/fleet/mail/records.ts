@@ -1,0 +1,90 @@
+// The format of mail on JetStream, and how to read it.
+//
+// JetStream can swap one subject at a time. So an append first writes its drafts, their markers and their
+// keys, and then one page of its conversation's log, swapped against the page that it saw: its `base`.
+// A draft is a message exactly if the page after its base names it. All else is derived from that.
+import type { ConversationRow, MessageRow } from '../../core/ports/mail-store.js';
+import type { Shelf, Stored } from '../shelf.js';
+import { hashed } from '../subjects.js';
+
+export interface Shelves {
+  /** Written once: pages, drafts, participants, and the order of conversations. */
+  log: Shelf;
+  /** The latest of each: markers and keys. */
+  state: Shelf;
+}
+
+export interface LogPage {
+  /** Tells a writer its own page, after a lost answer. */
+  nonce: string;
+  /** Absent in a page that only cut another writer off before the first. */
+  conversation?: ConversationRow;
+  /** Mail that was held before this version has been released. */
+  releasedAt: number;
+  /** The `seq`s of its drafts, rising. */
+  drafts: number[];
+}
+
+export interface Draft {
+  row: MessageRow;
+  base: number;
+  version: number;
+}
+
+/** It stands until its message is acknowledged. */
+export interface Marker {
+  lease?: string;
+  /** The store that has the lease. */
+  holder?: string;
+}
+
+export const SUBJECT = {
+  page: (alias: string) => `page.${hashed(alias)}`,
+  draft: (id: string) => `draft.${hashed(id)}`,
+  born: (alias: string) => `born.${hashed(alias)}`,
+  name: (key: string) => `name.${hashed(key)}`,
+  key: (from: string, key: string) => `key.${hashed(from, key)}`,
+  inbox: (name: string, alias?: string) =>
+    `todo.${hashed(name)}.${alias === undefined ? '*' : hashed(alias)}.*`,
+  marker: ({ seq, value: { row } }: Stored<Draft>) =>
+    `todo.${hashed(row.message.to)}.${hashed(row.message.conversation)}.${seq}`,
+};
+
+/** `pending` while its writer may still succeed. */
+export async function fateOf(
+  { log }: Shelves,
+  { seq, value }: Stored<Draft>,
+): Promise<'stored' | 'lost' | 'pending'> {
+  const page = await log.next<LogPage>(SUBJECT.page(value.row.message.conversation), value.base);
+  return page ? (page.value.drafts.includes(seq) ? 'stored' : 'lost') : 'pending';
+}
+
+export async function isHeld({ log }: Shelves, { value: { row, version } }: Stored<Draft>): Promise<boolean> {
+  if (row.state !== 'held') return false;
+  const page = await log.last<LogPage>(SUBJECT.page(row.message.conversation));
+  return (page?.value.releasedAt ?? 0) <= version;
+}
+
+/** Of a draft that is known to be stored. */
+export async function rowOf(shelves: Shelves, draft: Stored<Draft>): Promise<MessageRow> {
+  const state = (await isHeld(shelves, draft))
+    ? 'held'
+    : (await shelves.state.last(SUBJECT.marker(draft)))
+      ? 'queued'
+      : 'acked';
+  return { ...draft.value.row, state };
+}
+
+export async function storedDraft(
+  shelves: Shelves,
+  id: string | undefined,
+): Promise<Stored<Draft> | undefined> {
+  const draft = id === undefined ? undefined : await shelves.log.last<Draft>(SUBJECT.draft(id));
+  return draft && (await fateOf(shelves, draft)) === 'stored' ? draft : undefined;
+}
+
+export async function removeMarker({ state }: Shelves, subject: string): Promise<void> {
+  // A claim may replace it between the look and the removal.
+  for (let marker = await state.last(subject); marker; marker = await state.last(subject))
+    await state.remove(marker.seq);
+}

@@ -1,0 +1,81 @@
+// An orchestrator's links to nodes. Each is made at first need, and again after it has ended.
+import { CallingEnd } from '../client/calling-end.js';
+import { boardOf } from '../client/facade/board.js';
+import { createDial } from '../client/handshake.js';
+import { disconnected, Link } from '../client/link.js';
+import type { Callboard } from '../core/api/board.js';
+import { type CallboardError, quote } from '../core/errors.js';
+import { randomDigits } from '../core/id.js';
+import { Keepsakes } from '../core/keepsakes.js';
+import type { AnyService } from '../protocol/method.js';
+import type { Bus } from './connection.js';
+import { escaped } from './subjects.js';
+import { Wires } from './wires.js';
+
+/** Says when its work has been given up, which is when a link to a node that has gone stops redialling. */
+class NodeEnd extends CallingEnd {
+  onRelease?: (why: CallboardError) => void;
+
+  override release(why: CallboardError): void {
+    super.release(why);
+    this.onRelease?.(why);
+  }
+}
+
+export class NodeLinks {
+  readonly #bus: Bus;
+  readonly #wires: Wires;
+  readonly #links = new Map<string, { link: Link; end: NodeEnd }>();
+  readonly #boards = new Keepsakes<Callboard>();
+  #closed: CallboardError | undefined;
+
+  constructor(bus: Bus) {
+    this.#bus = bus;
+    this.#wires = new Wires(bus, `caller.${randomDigits(16)}`);
+  }
+
+  service(nodeId: string): AnyService {
+    return this.#links.get(nodeId)?.end ?? this.#dial(nodeId);
+  }
+
+  board(nodeId: string): Callboard {
+    const service: AnyService = {
+      request: (...args) => this.service(nodeId).request(...args),
+      open: (...args) => this.service(nodeId).open(...args),
+    };
+    const hangUp = async () => {
+      const link = this.#links.get(nodeId)?.link;
+      this.#links.delete(nodeId);
+      await link?.close(disconnected('The client closed this link.'));
+    };
+    return this.#boards.get(nodeId, () => boardOf(service, this.#bus.surroundings, hangUp));
+  }
+
+  async close(): Promise<void> {
+    const why = (this.#closed = disconnected('The connection to the fleet has been closed.'));
+    await Promise.all([...this.#links.values()].map(({ link }) => link.close(why)));
+  }
+
+  #dial(nodeId: string): CallingEnd {
+    const { surroundings, prefix } = this.#bus;
+    const end = new NodeEnd(surroundings.limits);
+    if (this.#closed) {
+      end.release(this.#closed);
+      return end;
+    }
+    const peer = `The node ${quote(nodeId)}`;
+    const open = () =>
+      this.#bus.whenUp().then(() => this.#wires.open(`${prefix}.node.${escaped(nodeId)}.dial`));
+    const dial = createDial(open, peer, () => ({ graceMs: surroundings.limits.linkGraceMs }), surroundings);
+    const link = new Link({ backstage: surroundings, end, peer, onBreak: 'redial', dial });
+    // A restarted node also releases the work, but over a link that is up again a moment later.
+    end.onRelease = (why) =>
+      queueMicrotask(() => {
+        if (link.isUp) return;
+        if (this.#links.get(nodeId)?.end === end) this.#links.delete(nodeId);
+        void link.close(why);
+      });
+    this.#links.set(nodeId, { link, end });
+    return end;
+  }
+}

@@ -1,0 +1,95 @@
+// Connections over NATS subjects. NATS may drop a message, so each is numbered, and a gap is a break,
+// which the link above heals as it would on a socket.
+import type { Msg } from '@nats-io/transport-node';
+import { randomDigits } from '../core/id.js';
+import { viewOf } from '../protocol/parcel.js';
+import type { Wire, WireListener, WireMessage } from '../protocol/wire.js';
+import type { Bus } from './connection.js';
+
+/** A message is `[kind][u32 number][payload]`, and its reply subject is the sender's end of the wire. */
+const KIND = { text: 1, binary: 2, end: 3 };
+const HEADER_BYTES = 5;
+
+const END = Uint8Array.of(KIND.end, 0, 0, 0, 0);
+
+class NatsWire implements Wire {
+  listener: WireListener | undefined;
+  /** Credit bounds what is in flight, and the NATS client takes it at once. */
+  readonly bufferedBytes = 0;
+  readonly #bus: Bus;
+  readonly #own: string;
+  readonly #onGone: () => void;
+  #peer: string;
+  #sent = 0;
+  #received = 0;
+  #gone = false;
+
+  constructor(bus: Bus, own: string, peer: string, onGone: () => void) {
+    this.#bus = bus;
+    this.#own = own;
+    this.#peer = peer;
+    this.#onGone = onGone;
+  }
+
+  send(message: WireMessage): void {
+    if (this.#gone) return;
+    const text = typeof message === 'string';
+    const data = Buffer.allocUnsafe(HEADER_BYTES + (text ? Buffer.byteLength(message) : message.length));
+    data.writeUInt32BE(this.#sent++ >>> 0, data.writeUInt8(text ? KIND.text : KIND.binary));
+    if (text) data.write(message, HEADER_BYTES);
+    else data.set(message, HEADER_BYTES);
+    this.#bus.publish(this.#peer, data, this.#own);
+  }
+
+  receive({ data, reply }: Msg): void {
+    // The first answer names the other end. Anyone else who answered is ignored.
+    if (this.#received === 0 && reply) this.#peer = reply;
+    if (reply && reply !== this.#peer) return;
+    // The server's word that nobody listens is empty.
+    const whole = data.length >= HEADER_BYTES && data[0] !== KIND.end;
+    if (!whole || viewOf(data).getUint32(1) !== this.#received++ >>> 0) return this.drop();
+    const payload = Buffer.from(data.buffer, data.byteOffset + HEADER_BYTES, data.length - HEADER_BYTES);
+    this.listener?.message(data[0] === KIND.text ? payload.toString() : payload);
+  }
+
+  async end(): Promise<void> {
+    this.drop();
+  }
+
+  drop(): void {
+    if (this.#gone) return;
+    this.#gone = true;
+    this.#onGone();
+    void this.#bus.whenUp().then(() => this.#bus.publish(this.#peer, END));
+    queueMicrotask(() => this.listener?.closed());
+  }
+}
+
+/** All the wires of one node, or of one orchestrator, on one subscription. */
+export class Wires {
+  readonly #bus: Bus;
+  readonly #home: string;
+  readonly #open = new Map<string, NatsWire>();
+
+  /** `home` is below the prefix, and is this end's alone. */
+  constructor(bus: Bus, home: string) {
+    this.#bus = bus;
+    this.#home = `${bus.prefix}.${home}`;
+    bus.listen(`${home}.*`, (message) => {
+      const wire = this.#open.get(message.subject);
+      if (wire) wire.receive(message);
+      else if (message.reply) bus.publish(message.reply, END);
+    });
+    bus.listeners.add((up) => {
+      if (!up) for (const wire of this.#open.values()) wire.drop();
+    });
+  }
+
+  /** `peer` is a whole subject. */
+  open(peer: string): NatsWire {
+    const own = `${this.#home}.${randomDigits(10)}`;
+    const wire = new NatsWire(this.#bus, own, peer, () => this.#open.delete(own));
+    this.#open.set(own, wire);
+    return wire;
+  }
+}

@@ -1,0 +1,47 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { cli } from '../support/cli.js';
+import { freshFleet } from '../support/nats.js';
+import { needs } from '../support/programs.js';
+
+it.skipIf(!needs('nats-server'))(
+  'runs a node with no port, and reaches it, any node and the mail',
+  async () => {
+    const { servers, prefix } = await freshFleet();
+    const host = cli();
+    const node = host.start([
+      'serve',
+      '--nats',
+      servers,
+      '--prefix',
+      prefix,
+      '--node-id',
+      'box',
+      '--label',
+      'gpu=no',
+      '--json',
+    ]);
+    await expect.poll(() => node.stdout).toBe('{"nodeId":"box"}\n');
+    expect(existsSync(join(host.dataDir, 'host.json'))).toBe(false);
+
+    const client = cli();
+    const run = (...args) => client.run(args, { env: { CALLBOARD_NATS: servers, CALLBOARD_PREFIX: prefix } });
+    expect((await run('nodes')).stdout).toMatch(/^NODE +TOOLS +LABELS\nbox +14 +gpu=no\n$/);
+    expect(await run('call', 'exec', '{"command":"echo hi"}')).toEqual({
+      code: 0,
+      stdout: 'hi\n',
+      stderr: '',
+    });
+    const id = (await run('term', 'new', '--node', 'box', '--commands')).stdout.trim();
+    expect((await run('--node', 'box', 'term', 'run', id, 'echo there')).stdout).toBe('there\n');
+    expect((await run('term', 'ls')).stderr).toContain('Add --node ID');
+    expect((await run('tools', '--node', 'other')).code).toBe(3);
+    await run('mail', 'register', 'me', '--human');
+    await run('mail', 'send', 'me', 'Shared.', '--from', 'me');
+    expect((await run('mail', 'inbox', 'me', '--node', 'box')).stdout).toContain('Shared.');
+
+    node.child.kill('SIGTERM');
+    expect([(await node.done).code, (await run('nodes', '--json')).stdout]).toEqual([0, '[]\n']);
+  },
+);

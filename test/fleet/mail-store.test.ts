@@ -1,0 +1,133 @@
+import { jetstreamManager } from '@nats-io/jetstream';
+import { connect } from '@nats-io/transport-node';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { surroundingsOf } from '../../src/client/connect.js';
+import { natsMail } from '../../src/fleet/index.js';
+import { Shelf } from '../../src/fleet/shelf.js';
+import { checkDeliveries } from '../../src/testing/index.js';
+import { fleetOn, localBoard } from '../support/boards.js';
+import { bodies, codeOf, range, take, withCast } from '../support/mail.js';
+import { mailStoreContract } from '../support/mail-store-contract.js';
+import { freshFleet } from '../support/nats.js';
+import { needs } from '../support/programs.js';
+
+describe.skipIf(!needs('nats-server'))('mail on JetStream', () => {
+  mailStoreContract('it', async () => natsMail(await freshFleet()).storeFor(surroundingsOf({})));
+
+  async function sharing(limits = {}) {
+    const nats = await freshFleet();
+    const boards = await Promise.all(range(2).map(() => localBoard({ mail: natsMail(nats), limits })));
+    await withCast(boards[0]);
+    return { nats, mails: [...boards, await fleetOn(nats, { limits })].map(({ mail }) => mail) };
+  }
+  const task = { from: 'Ada', to: 'coder@/repo', alias: 'a', body: 'task' };
+
+  it('carries a body whose JSON is several times the payload limit', async () => {
+    const { mails } = await sharing();
+    const body = '\u0001'.repeat(1024 * 1024);
+    await mails[0].send({ ...task, body });
+    expect((await take(mails[1].receive('coder'))).body === body).toBe(true);
+  });
+
+  it('keeps one order and one workspace under concurrent writers, and delivers each message once', async () => {
+    const { mails } = await sharing();
+    const delivered = [];
+    const stop = new AbortController();
+    const receiving = mails.map(async (mail) => {
+      for await (const message of mail.receive('coder', stop))
+        await (delivered.push(message) && message.ack());
+    });
+    await Promise.all(
+      mails.map(async (mail, writer) => {
+        for (const n of range(15))
+          await mail.send({ ...task, to: n ? 'coder' : `coder@/from-${writer}`, body: `${writer} ${n}` });
+      }),
+    );
+    await expect.poll(() => mails[0].pending({ name: 'coder' })).toEqual([]);
+    stop.abort();
+    await Promise.all(receiving);
+    const thread = await mails[2].thread('a');
+    expect([thread.length, bodies(delivered), checkDeliveries(thread, delivered)]).toEqual([
+      45,
+      bodies(thread),
+      [],
+    ]);
+    const inherited = thread.filter(({ body }) => !body.endsWith(' 0')).map(({ toWorkspace }) => toWorkspace);
+    expect(new Set(inherited)).toEqual(new Set([thread[0].toWorkspace]));
+  });
+
+  it('makes one message of a key that several boards send at once', async () => {
+    const { mails } = await sharing();
+    for (const [key, alias] of [
+      ['in one', 'a'],
+      ['each starting its own', undefined],
+    ]) {
+      const receipts = await Promise.all(mails.map((mail) => mail.send({ ...task, alias, key })));
+      expect(receipts).toEqual(mails.map(() => receipts[0]));
+      expect(await codeOf(mails[1].send({ ...task, alias, key, body: 'other' }))).toBe('CONFLICT');
+    }
+    expect((await mails[0].conversations()).map(({ messages }) => messages)).toEqual([1, 1]);
+  });
+
+  it('holds a conversation at its limit, whichever boards write, and lets another resume it', async () => {
+    const { mails } = await sharing({ agentMessagesInARow: 5 });
+    const receipts = await Promise.all(
+      range(12).map((n) => mails[n % 3].send({ ...task, from: 'reviewer' })),
+    );
+    expect(receipts.filter(({ status }) => status === 'queued')).toHaveLength(5);
+    expect(await mails[1].pending({ name: 'coder' })).toHaveLength(5);
+    await mails[2].resume('a');
+    expect(await mails[1].pending({ name: 'coder' })).toHaveLength(12);
+  });
+
+  it('leaves nothing of a writer that fails before its page, not even its key', async () => {
+    const { mails } = await sharing();
+    const { swap } = Shelf.prototype;
+    const spy = vi.spyOn(Shelf.prototype, 'swap').mockImplementation(function (subject, ...rest) {
+      return subject.startsWith('page.')
+        ? Promise.reject(new Error('It died.'))
+        : swap.call(this, subject, ...rest);
+    });
+    await expect(mails[0].send({ ...task, key: 'k' })).rejects.toThrow('It died.');
+    spy.mockRestore();
+    expect([await mails[1].conversations(), await mails[1].pending({ name: 'coder' })]).toEqual([[], []]);
+    await mails[1].send({ ...task, key: 'k', body: 'second try' });
+    expect((await take(mails[2].receive('coder'))).body).toBe('second try');
+    expect(await mails[2].thread('a')).toHaveLength(1);
+  });
+
+  it('stores and leases once when the answer to each write is lost', async () => {
+    const { mails } = await sharing();
+    const { swap } = Shelf.prototype;
+    const spy = vi.spyOn(Shelf.prototype, 'swap').mockImplementation(function (...args) {
+      return swap.apply(this, args).then(() => swap.apply(this, args));
+    });
+    onTestFinished(() => spy.mockRestore());
+    await mails[0].send(task);
+    await mails[0].send({ ...task, key: 'k', body: 'keyed' });
+    expect(bodies(await mails[1].thread('a'))).toEqual(['task', 'keyed']);
+    expect((await take(mails[1].receive('coder'))).body).toBe('task');
+  });
+
+  it('keeps names that look like wildcards apart', async () => {
+    const {
+      mails: [mail],
+    } = await sharing();
+    for (const name of ['*', '>', 'a.b c']) {
+      await mail.register({ name, kind: 'human' });
+      await mail.send({ from: 'coder', to: { name }, alias: name.replace('.', ''), body: name });
+    }
+    for (const name of ['*', '>', 'a.b c']) expect(bodies(await mail.pending({ name }))).toEqual([name]);
+    expect(bodies(await mail.thread('*'))).toEqual(['*']);
+  });
+
+  it('refuses a stream of a later format', async () => {
+    const { servers, prefix } = await freshFleet();
+    const nats = await connect({ servers });
+    await (await jetstreamManager(nats)).streams.add({ name: `${prefix}_mail`, description: 'callboard 2' });
+    await nats.close();
+    await expect(
+      (await localBoard({ mail: natsMail({ servers, prefix }) })).mail.participants(),
+    ).rejects.toThrow('Upgrade');
+  });
+});
