@@ -11,6 +11,7 @@ import {
 import type { BoardEvent, StateChange, Warning } from '../core/api/board.js';
 import type { Surroundings } from '../core/backstage.js';
 import type { Clock } from '../core/clock.js';
+import type { WarningCode } from '../core/errors.js';
 import { Feed } from '../core/feed.js';
 import type { Limits } from '../core/limits.js';
 import type { Logger } from '../core/log.js';
@@ -95,7 +96,7 @@ export class Stage implements Surroundings {
   }
 
   /** Logs it and tells the watchers. `message` may hold users' text, so it is logged as a field. */
-  warn({ id, code, message }: Omit<Warning, 'kind'>, fields: object = {}): void {
+  warn({ id, code, message }: Omit<Warning, 'kind'> & { code: WarningCode }, fields: object = {}): void {
     this.logger.warn({ id, code, detail: message, ...fields }, code);
     const warning = { kind: 'warning', id, code, message } as const;
     this.journal.warned(warning);

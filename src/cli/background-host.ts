@@ -14,7 +14,7 @@ const POLL_MS = 50;
 /** A longer log is started afresh with the next host. */
 const LOG_BYTES = 4 * 1024 * 1024;
 
-export const logFileIn = (dataDir: string) => join(dataDir, 'host.log');
+const logFileIn = (dataDir: string) => join(dataDir, 'host.log');
 
 /** Gives a way to read what the host said, once it has exited. */
 function startHost(dataDir: string): () => string | undefined {

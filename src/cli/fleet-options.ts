@@ -49,12 +49,14 @@ export const openFleet = async (flags: FleetFlags) =>
 /** With no node, it has what belongs to the fleet as a whole: mail, and calls on any node. */
 export async function boardInFleet(flags: FleetFlags, nodeId: string | undefined): Promise<Callboard> {
   const fleet = await openFleet(flags);
-  const known: object = {
-    ...(nodeId === undefined ? { calls: fleet.calls, mail: fleet.mail } : fleet.node(nodeId)),
-    close: fleet.close,
-  };
   const needsNode = () =>
     Promise.reject(invalid('This needs one node of the fleet. Add --node ID; "callboard nodes" lists them.'));
+  const known: object = {
+    ...(nodeId === undefined
+      ? { calls: { ...fleet.calls, list: needsNode }, mail: fleet.mail }
+      : fleet.node(nodeId)),
+    close: fleet.close,
+  };
   const absent = new Proxy({}, { get: () => needsNode });
   return { terminals: absent, tools: absent, shots: absent, ...known } as Callboard;
 }

@@ -6,6 +6,7 @@ import { CallboardError, messageOf, quote } from '../core/errors.js';
 import { absolutePath } from './input.js';
 
 export interface HostRecord {
+  /** `''` for a node of a fleet that has no port. */
   url: string;
   token: string;
   pid: number;

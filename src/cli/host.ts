@@ -58,7 +58,10 @@ async function listenFor(board: Callboard, settings: HostSettings): Promise<Serv
     tlsCert: cert,
     tlsKey: key,
   } = settings;
-  if (settings.fleet && host === undefined && port === undefined) return undefined;
+  if (settings.fleet && host === undefined && port === undefined) {
+    await writeHostFile(dataDir, { url: '', token: '', pid: process.pid, roots: [] });
+    return undefined;
+  }
   const server = await serve(board, {
     host,
     port,

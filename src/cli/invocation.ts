@@ -1,7 +1,7 @@
 // Spells this command as the person must type it, for hints that work as printed.
 import { basename, relative } from 'node:path';
 
-export const shellWord = (text: string) =>
+const shellWord = (text: string) =>
   /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 
 export function invocation(dataDir?: string): string {

@@ -1,7 +1,7 @@
 // Finds the host that a command is meant for, and links to it.
 import type { Command } from 'commander';
 import type { Callboard } from '../core/api/board.js';
-import { CallboardError, quote } from '../core/errors.js';
+import { CallboardError, invalid, quote } from '../core/errors.js';
 import { addFleetFlags, boardInFleet, type FleetFlags } from './fleet-options.js';
 import { defaultDataDir, type HostRecord, readHostFile } from './host-file.js';
 import { absolutePath, pemFile } from './input.js';
@@ -75,6 +75,11 @@ export async function reach(options: HostOptions): Promise<{ board: Callboard; l
   const noHost = new CallboardError('UNREACHABLE', `No host is running in ${quote(dataDir)}. ${remedy}`);
   const local = await readHostFile(dataDir);
   if (!local) throw noHost;
+  if (!local.url) {
+    throw invalid(
+      `The host in ${quote(dataDir)} is a node with no port. Reach it with --nats and --node, or stop it with: kill ${local.pid}`,
+    );
+  }
   try {
     // On one machine a link drops only when the host ends, so there is nothing to wait for.
     return {

@@ -43,6 +43,19 @@ export const ERROR_CODES = {
   DISCONNECTED: 'The link was lost or closed before the answer came.',
 } as const;
 
+export const WARNING_CODES = {
+  LATE_EVENTS: 'A tool emitted after its call was sealed.',
+  LAGGED: 'A viewer fell too far behind, and was let go.',
+  SCREEN_FAILED: "A terminal's emulator crashed. It starts again at the next request.",
+  SHOT_DROPPED: 'A screenshot made way for a newer one.',
+  SHOT_EXPIRED: 'A screenshot waited too long.',
+  SHOT_UNREADABLE: 'A screenshot could no longer be read, and was named in text instead.',
+  NO_WORKSPACE: 'Mail went to an agent with no directory to work in.',
+  CONVERSATION_HELD: 'Agents wrote too many messages in a row.',
+} as const;
+
+export type WarningCode = keyof typeof WARNING_CODES;
+
 /** Later releases, and your own tools, may add codes. */
 export type ErrorCode = keyof typeof ERROR_CODES | (string & {});
 

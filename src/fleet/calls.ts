@@ -4,8 +4,8 @@ import { hashInput, type ResultEvent } from '../actors/calls/record.js';
 import { callsOf } from '../client/facade/calls.js';
 import { withSpellingChecked } from '../client/facade/spelling.js';
 import type { CallHandle, CallInfo, CallOptions, Calls } from '../core/api/calls.js';
-import { ignorable, noop } from '../core/async.js';
-import { CallboardError, quote } from '../core/errors.js';
+import { deferred, ignorable, noop } from '../core/async.js';
+import { CallboardError, invalid, quote } from '../core/errors.js';
 import { toJsonText } from '../core/json.js';
 import { Lanes } from '../core/lanes.js';
 import type { Limits } from '../core/limits.js';
@@ -30,20 +30,36 @@ type Routed = Promise<{ nodeId: string; open(): AnyStream }>;
 /** Another orchestrator has recorded the call, and its start may still be on the way to the node. */
 const ARRIVAL = { looks: 20, everyMs: 100 };
 
-/** A stream that stands in for one whose node is still being found. */
-function later(routed: Routed): AnyStream {
-  const stream = ignorable(routed.then(({ open }) => open()));
+/** A stream that stands in for one whose node is still being found. A cancel waits for that only so long, and a deadline not at all. */
+function later(
+  routed: Routed,
+  { id: callId, tool = '', timeoutMs }: Partial<CallOptions>,
+  graceMs: number,
+): AnyStream {
+  const startedAt = Date.now();
+  const abandoned = deferred<undefined>();
+  let status = 'cancelled';
+  const deadline = timeoutMs
+    ? setTimeout(() => abandoned.resolve(void (status = 'timeout')), timeoutMs)
+    : undefined;
+  const found = Promise.race([routed, abandoned.promise]).finally(() => clearTimeout(deadline));
+  const stream = ignorable(found.then((route) => route?.open()));
   const ended = stream.then(async (real) => {
-    const end = (await real.ended) as ResultEvent;
-    return { ...end, result: { ...end.result, nodeId: (await routed).nodeId } };
+    const error = { code: status.toUpperCase(), message: 'The call ended before a node was found for it.' };
+    const result = { callId, tool, status, error, stopped: false, durationMs: Date.now() - startedAt };
+    const end = real ? ((await real.ended) as ResultEvent) : { type: 'result', callId, seq: 1, result };
+    return { ...end, result: { ...end.result, nodeId: (await found)?.nodeId } };
   });
   return {
     opened: Promise.resolve(),
     ended: ignorable(ended),
-    next: async () => (await stream).next(),
-    send: async (control, params) => (await stream).send(control, params),
+    next: async () => (await stream)?.next(),
+    async send(control, params) {
+      const timer = control === 'cancel' ? setTimeout(abandoned.resolve, graceMs) : undefined;
+      return (await stream.finally(() => clearTimeout(timer)))?.send(control, params);
+    },
     setAway: noop,
-    close: () => stream.then((real) => real.close(), noop),
+    close: () => stream.then((real) => real?.close(), noop),
   };
 }
 
@@ -68,6 +84,8 @@ export function fleetCalls(placement: Placement, links: NodeLinks, limits: Limit
   }
 
   async function start(given: unknown): Routed {
+    if ('nodeId' in Object(given))
+      throw invalid('fleet.calls chooses the node. To choose it yourself, use fleet.node(id).calls.');
     const params = checkParams('calls.start', STREAMS['calls.start'], given) as CallOptions & { id: string };
     const { id, tool, session = '', agent = '' } = params;
     const input = JSON.parse(toJsonText(params.input ?? {}, 'The input', 'INVALID_INPUT', limits));
@@ -99,19 +117,18 @@ export function fleetCalls(placement: Placement, links: NodeLinks, limits: Limit
       return answer && { ...answer, nodeId };
     },
     open(method, params) {
-      const { id } = params as { id: string };
+      const call = params as { id: string; tool?: string };
       if (method === 'calls.attach') {
-        return later(
-          (lastRouted = requireNode(id).then((nodeId) => ({
-            nodeId,
-            open: () => links.service(nodeId).open(method, params),
-          }))),
-        );
+        lastRouted = requireNode(call.id).then((nodeId) => ({
+          nodeId,
+          open: () => links.service(nodeId).open(method, params),
+        }));
+      } else {
+        lastRouted = start(params);
+        placing.set(call.id, lastRouted);
+        void lastRouted.catch(noop).then(() => placing.delete(call.id));
       }
-      const routed = (lastRouted = start(params));
-      placing.set(id, routed);
-      void routed.catch(noop).then(() => placing.delete(id));
-      return later(routed);
+      return later(lastRouted, call, limits.cancelGraceMs);
     },
   };
 

@@ -11,6 +11,7 @@ import {
 import { noop, Wakeup } from '../core/async.js';
 import type { Surroundings } from '../core/backstage.js';
 import { CallboardError, invalid, messageOf, quote } from '../core/errors.js';
+import { refuseMisspelt } from '../core/near.js';
 import { MAX_MESSAGE_BYTES } from '../protocol/frames.js';
 
 /** Besides these, any option of the NATS client passes through, such as `token`, `user`, `pass` and `tls`. */
@@ -55,6 +56,7 @@ export function checkedOptions({
   replicas,
   ...rest
 }: NatsOptions) {
+  refuseMisspelt('the fleet', rest, ['servers', 'creds', 'prefix', 'replicas']);
   if (!/^[\w-]{1,64}$/.test(prefix))
     throw invalid(`prefix must be 1 to 64 letters, digits, "_" or "-", not ${quote(prefix)}.`);
   if (replicas !== undefined && ![1, 2, 3, 4, 5].includes(replicas))
@@ -102,6 +104,8 @@ export class Bus {
   readonly replicas: number;
   /** Told when the connection is lost, and when it is back. Messages in between are gone. */
   readonly listeners = new Set<(up: boolean) => void>();
+  /** Set by an owner that is closing, and so will not wait for a lost connection to return. */
+  hurried = false;
   readonly #changed = new Wakeup();
   #up = true;
 
@@ -124,6 +128,10 @@ export class Bus {
     this.prefix = prefix;
     this.replicas = replicas;
     void this.#follow();
+  }
+
+  get isUp(): boolean {
+    return this.#up && !this.nats.isClosed();
   }
 
   async whenUp(): Promise<void> {
@@ -151,9 +159,9 @@ export class Bus {
   }
 
   /** The answer of whoever listens below the prefix, or nothing if nobody does or none comes in time. */
-  async ask(subject: string): Promise<string | undefined> {
+  async ask(subject: string, question = ''): Promise<string | undefined> {
     const timeout = this.surroundings.limits.natsTryMs;
-    return this.nats.request(`${this.prefix}.${subject}`, '', { timeout }).then(
+    return this.nats.request(`${this.prefix}.${subject}`, question, { timeout }).then(
       (answer) => answer.string(),
       () => undefined,
     );

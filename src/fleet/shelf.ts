@@ -8,9 +8,9 @@ import {
   type JetStreamPublishOptions,
   jetstreamManager,
   type MsgRequest,
-  type StreamConfig,
 } from '@nats-io/jetstream';
 import { errors } from '@nats-io/transport-node';
+import { noop } from '../core/async.js';
 import { CallboardError, messageOf } from '../core/errors.js';
 import { randomDigits } from '../core/id.js';
 import type { Bus } from './connection.js';
@@ -47,50 +47,56 @@ function mayPass(error: unknown): boolean {
   );
 }
 
+/** With `latestOnly`, a subject keeps its last value alone. With `maxAgeMs`, only for that long. */
+type Keeping = { latestOnly?: boolean; maxAgeMs?: number };
+
 export class Shelf {
+  readonly #keep: Keeping;
   readonly #bus: Bus;
   readonly #manager: JetStreamManager;
   readonly #stream: string;
   readonly #root: string;
 
-  /** With `latestOnly`, a subject keeps its last value alone. With `maxAgeMs`, only for that long. */
-  static async open(
-    bus: Bus,
-    name: string,
-    keep: { latestOnly?: boolean; maxAgeMs?: number },
-  ): Promise<Shelf> {
+  static async open(bus: Bus, name: string, keep: Keeping): Promise<Shelf> {
     const manager = await jetstreamManager(bus.nats, {
       checkAPI: false,
       timeout: bus.surroundings.limits.natsTryMs,
     });
-    const shelf = new Shelf(bus, manager, name);
-    const config = {
-      name: shelf.#stream,
-      description: FORMAT,
-      subjects: [`${shelf.#root}>`],
-      num_replicas: bus.replicas,
-      max_msgs_per_subject: keep.latestOnly ? 1 : -1,
-      max_age: (keep.maxAgeMs ?? 0) * 1e6,
-    } satisfies Partial<StreamConfig>;
-    const found = await shelf.#patiently(async () => {
-      try {
-        return await manager.streams.info(config.name);
-      } catch (error) {
-        if (isCode(error, JetStreamApiCodes.StreamNotFound)) return manager.streams.add(config);
-        if (bus.nats.info?.jetstream || bus.nats.info?.cluster) throw error;
-        throw new CallboardError('NOT_SUPPORTED', 'This NATS server has no JetStream. Start it with -js.');
-      }
-    });
+    const shelf = new Shelf(bus, manager, name, keep);
+    const found = await shelf.#patiently(() => shelf.#ensure());
     if (found.config.description === FORMAT) return shelf;
-    const cause = `The stream ${config.name} has the format "${found.config.description}", and this Callboard reads "${FORMAT}".`;
+    const cause = `The stream ${shelf.#stream} has the format "${found.config.description}", and this Callboard reads "${FORMAT}".`;
     throw new CallboardError('STORE_FAILED', `${cause} Upgrade Callboard, or use another prefix.`);
   }
 
-  private constructor(bus: Bus, manager: JetStreamManager, name: string) {
+  private constructor(bus: Bus, manager: JetStreamManager, name: string, keep: Keeping) {
     this.#bus = bus;
     this.#manager = manager;
     this.#stream = `${bus.prefix}_${name}`;
     this.#root = `${bus.prefix}.${name}.`;
+    this.#keep = keep;
+  }
+
+  async #ensure() {
+    const { streams } = this.#manager;
+    try {
+      return await streams.info(this.#stream);
+    } catch (error) {
+      if (!isCode(error, JetStreamApiCodes.StreamNotFound)) {
+        const { jetstream, cluster } = this.#bus.nats.info ?? {};
+        throw jetstream || cluster
+          ? error
+          : new CallboardError('NOT_SUPPORTED', 'This NATS server has no JetStream. Start it with -js.');
+      }
+    }
+    return streams.add({
+      name: this.#stream,
+      description: FORMAT,
+      subjects: [`${this.#root}>`],
+      num_replicas: this.#bus.replicas,
+      max_msgs_per_subject: this.#keep.latestOnly ? 1 : -1,
+      max_age: (this.#keep.maxAgeMs ?? 0) * 1e6,
+    });
   }
 
   last<Value>(subject: string) {
@@ -148,6 +154,12 @@ export class Shelf {
     );
   }
 
+  /** The same, for a value that may be in parts. */
+  async removeWhole(seq: number): Promise<void> {
+    const found = await this.#patiently(() => this.#manager.streams.getMessage(this.#stream, { seq }));
+    for (const each of [seq, ...(found?.json<{ $parts?: number[] }>().$parts ?? [])]) await this.remove(each);
+  }
+
   async #packed(value: unknown): Promise<Uint8Array> {
     const bytes = Buffer.from(JSON.stringify(value));
     if (bytes.length <= PART_BYTES) return bytes;
@@ -169,10 +181,10 @@ export class Shelf {
     if (!found) return undefined;
     let value = found.json<Value & { $parts?: number[] }>();
     if (value.$parts) {
-      const parts = await Promise.all(
-        value.$parts.map(async (seq) => (await get({ seq }))?.data ?? Buffer.of()),
-      );
-      value = JSON.parse(Buffer.concat(parts).toString());
+      const parts = await Promise.all(value.$parts.map(async (seq) => (await get({ seq }))?.data));
+      // It is being removed.
+      if (parts.includes(undefined)) return undefined;
+      value = JSON.parse(Buffer.concat(parts as Uint8Array[]).toString());
     }
     return { seq: found.seq, value, at: found.time.getTime() };
   }
@@ -184,7 +196,11 @@ export class Shelf {
         return await request();
       } catch (cause) {
         if (cause instanceof CallboardError) throw cause;
-        if (mayPass(cause) && performance.now() < deadline) continue;
+        // A server that has come back with an empty store has no stream, and so nobody answers for it.
+        const missing = isCode(cause, JetStreamApiCodes.StreamNotFound);
+        if (missing || (cause as Error).name === 'JetStreamNotEnabled') await this.#ensure().catch(noop);
+        const hopeless = this.#bus.hurried && !this.#bus.isUp;
+        if ((missing || mayPass(cause)) && !hopeless && performance.now() < deadline) continue;
         const remedy = "Check the NATS servers, their storage, and this user's permissions.";
         throw new CallboardError(
           'STORE_FAILED',

@@ -56,9 +56,6 @@ export type Handlers = { [Name in keyof Requests]: RequestHandler<Requests[Name]
   [Name in keyof Streams]: StreamHandler<Streams[Name]>;
 };
 
-/** The handlers of the methods whose names start with `Area` and a dot. */
-export type HandlersOf<Area extends string> = Pick<Handlers, keyof Handlers & `${Area}.${string}`>;
-
 /** A row by a name from the wire, which may be anything. */
 export function rowOf<Row>(rows: Record<string, Row> | undefined, name: string): Row | undefined {
   return rows && Object.hasOwn(rows, name) ? rows[name] : undefined;

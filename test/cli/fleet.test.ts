@@ -1,5 +1,3 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { cli } from '../support/cli.js';
 import { freshFleet } from '../support/nats.js';
@@ -23,7 +21,9 @@ it.skipIf(!needs('nats-server'))(
       '--json',
     ]);
     await expect.poll(() => node.stdout).toBe('{"nodeId":"box"}\n');
-    expect(existsSync(join(host.dataDir, 'host.json'))).toBe(false);
+    expect((await host.run(['stop'])).stderr).toContain(
+      `no port. Reach it with --nats and --node, or stop it with: kill ${node.child.pid}`,
+    );
 
     const client = cli();
     const run = (...args) => client.run(args, { env: { CALLBOARD_NATS: servers, CALLBOARD_PREFIX: prefix } });
@@ -35,7 +35,8 @@ it.skipIf(!needs('nats-server'))(
     });
     const id = (await run('term', 'new', '--node', 'box', '--commands')).stdout.trim();
     expect((await run('--node', 'box', 'term', 'run', id, 'echo there')).stdout).toBe('there\n');
-    expect((await run('term', 'ls')).stderr).toContain('Add --node ID');
+    for (const args of [['term', 'ls'], ['status']])
+      expect((await run(...args)).stderr).toMatch(/^callboard: .*Add --node ID.*\n$/);
     expect((await run('tools', '--node', 'other')).code).toBe(3);
     await run('mail', 'register', 'me', '--human');
     await run('mail', 'send', 'me', 'Shared.', '--from', 'me');

@@ -3,12 +3,14 @@ import { connect } from '@nats-io/transport-node';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { startCluster } from '../../scripts/nats.js';
 import { natsMail } from '../../src/fleet/index.js';
+import { mailTools } from '../../src/index.js';
 import { checkCallEvents, checkDeliveries } from '../../src/testing/index.js';
 import { collect, fleetOn, joined, localBoard } from '../support/boards.js';
 import { launch } from '../support/cli.js';
-import { bodies, range, take, withCast } from '../support/mail.js';
+import { bodies, codeOf, range, take, withCast } from '../support/mail.js';
 import { freshFleet } from '../support/nats.js';
 import { needs } from '../support/programs.js';
+import { proxyTo } from '../support/proxy.js';
 import { readAll, sh, textOf } from '../support/terminals.js';
 import { gist, tool } from '../support/tools.js';
 
@@ -33,6 +35,51 @@ describe.skipIf(!needs('nats-server'))('a fleet', () => {
     expect((await collect(events)).map(gist)).toEqual(['DISCONNECTED']);
     expect(await next).toEqual(['The task', 'SIGKILL']);
     await expect.poll(() => fleet.nodes()).toEqual([]);
+  });
+
+  async function behindProxy(limits) {
+    const nats = await freshFleet();
+    const proxy = await proxyTo({ url: nats.servers });
+    const cutOff = await fleetOn({ ...nats, servers: proxy.url.replace('ws', 'nats') }, { limits });
+    const other = await fleetOn(nats, { limits });
+    await (await withCast(other)).send({ from: 'Ada', to: 'coder@/w', body: 'The task' });
+    const held = await take(cutOff.mail.receive('coder'));
+    proxy.down = true;
+    proxy.break('cut');
+    return { nats, proxy, cutOff, other, held };
+  }
+
+  it('passes on mail whose release failed, although its holder is back', async () => {
+    const { proxy, cutOff, other, held } = await behindProxy({
+      natsWaitMs: 100,
+      natsTryMs: 1000,
+      nodeSilenceMs: 1e6,
+    });
+    expect(await codeOf(held.release())).toBe('STORE_FAILED');
+    proxy.down = false;
+    await expect.poll(() => cutOff.mail.participants()).toHaveLength(3);
+    expect((await take(other.mail.receive('coder'))).body).toBe('The task');
+  });
+
+  it("gives a lost holder's mail to an agent that looks only now and then", async () => {
+    const { nats } = await behindProxy({ natsTryMs: 1000 });
+    const board = await localBoard({
+      tools: mailTools(),
+      mail: natsMail(nats),
+      limits: { nodeSilenceMs: 100 },
+    });
+    const look = async () =>
+      (await board.calls.start({ tool: 'mail_inbox', agent: 'coder' }).result).output.messages;
+    await expect.poll(look, { interval: 300 }).toMatchObject([{ body: 'The task' }]);
+  });
+
+  it('cancels, times out and closes without waiting for NATS to return', async () => {
+    const { cutOff } = await behindProxy({ natsWaitMs: 1e6, natsTryMs: 1000, cancelGraceMs: 10 });
+    const call = cutOff.calls.start({ tool: 'any' });
+    await call.cancel();
+    expect((await call.result).status).toBe('cancelled');
+    expect((await cutOff.calls.start({ tool: 'any', timeoutMs: 1 }).result).status).toBe('timeout');
+    await cutOff.close();
   });
 
   it.each(['mail', 'mailstate'])(

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { jetstreamManager } from '@nats-io/jetstream';
 import { connect } from '@nats-io/transport-node';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { startNats } from '../../scripts/nats.js';
@@ -105,6 +106,20 @@ describe.skipIf(!needs('nats-server'))('a fleet', () => {
       await fleets[0].calls.get('never'),
       await codeOf(fleets[0].calls.cancel('never')),
     ]).toEqual([1, undefined, 'NO_CALL']);
+  });
+
+  it('makes its streams again when they have gone, and refuses options that it would ignore', async () => {
+    const nats = await freshFleet();
+    await node(nats, 'a');
+    const { calls } = await fleetOn(nats);
+    await who(calls, { session: 's' });
+    const admin = await connect({ servers: nats.servers });
+    for (const name of ['calls', 'sessions'])
+      await (await jetstreamManager(admin)).streams.delete(`${nats.prefix}_${name}`);
+    await admin.close();
+    expect((await who(calls, { session: 's' })).output).toBe('a');
+    expect((await who(calls, { nodeId: 'a' })).error.message).toContain('fleet.node(id)');
+    await expect(connectFleet({ ...nats, prefx: 'x' })).rejects.toThrow('"prefix"');
   });
 
   it('takes a message that is missing or out of place for a break, and heals it', async () => {

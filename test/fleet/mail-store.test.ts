@@ -56,6 +56,22 @@ describe.skipIf(!needs('nats-server'))('mail on JetStream', () => {
     expect(new Set(inherited)).toEqual(new Set([thread[0].toWorkspace]));
   });
 
+  it('stores a large batch while another board keeps writing, and leaves no stray part', async () => {
+    const { nats, mails } = await sharing();
+    const batch = Promise.all(
+      range(60).map((n) => mails[0].send({ ...task, body: n < 2 ? 'x'.repeat(600_000) : '.' })),
+    );
+    let [done, others] = [false, 0];
+    for (void batch.then(() => (done = true)); !done; others++) await mails[1].send(task);
+    expect((await mails[2].conversations())[0].messages).toBe(60 + others);
+    const admin = await connect({ servers: nats.servers });
+    const { state } = await (await jetstreamManager(admin)).streams.info(`${nats.prefix}_mail`, {
+      subjects_filter: '*.mail.part.*',
+    });
+    await admin.close();
+    expect(Object.keys(state.subjects)).toHaveLength(4);
+  });
+
   it('makes one message of a key that several boards send at once', async () => {
     const { mails } = await sharing();
     for (const [key, alias] of [

@@ -29,7 +29,12 @@ export const mailCollector =
           if (room < 0 && taken.length > 0) break;
           taken.push(message);
         }
-        const acknowledge = () => Promise.all(taken.toReversed().map(({ id }) => deliveries.ack(id)));
+        // The heads go last, since their leases guard the rest.
+        const ackAll = (areHeads: boolean) =>
+          Promise.all(
+            taken.filter(({ id }) => holder.leases.has(id) === areHeads).map(({ id }) => deliveries.ack(id)),
+          );
+        const acknowledge = () => ackAll(false).then(() => ackAll(true));
         mail.settleLater(
           given.then((yes) => (yes ? acknowledge() : [])).finally(() => deliveries.releaseAll(holder)),
         );

@@ -77,16 +77,19 @@ export class Writer {
 
   async #drain(alias: string, queue: Fifo<Command>): Promise<void> {
     this.#queues.set(alias, queue);
-    while (queue.length > 0) {
+    const { mailBatch } = this.#stage.limits;
+    for (let most = mailBatch; queue.length > 0; ) {
       // Commands that arrive in the same turn share an append.
       await nextTurn();
-      const batch = this.#front(queue);
+      const batch = this.#front(queue, most);
       let answers: Answer[];
       try {
         answers = await this.#attempt(alias, batch);
       } catch (error) {
         answers = batch.map((command) => () => command.reject(error));
       }
+      // A large batch takes longer, and would lose to another board's small ones for ever.
+      most = answers.length === 0 ? Math.ceil(batch.length / 4) : Math.min(mailBatch, most * 2);
       for (const answer of answers) {
         queue.shift();
         answer();
@@ -96,13 +99,13 @@ export class Writer {
   }
 
   /** The next batch. A repeated key waits for the one after, when the store can answer for it. */
-  #front(queue: Fifo<Command>): Command[] {
+  #front(queue: Fifo<Command>, most: number): Command[] {
     const batch: Command[] = [];
     const keys = new Set<string>();
     for (const command of queue) {
       const { letter } = command;
       const key = letter?.key && `${letter.from.name}@${letter.key}`;
-      if (batch.length === this.#stage.limits.mailBatch || (key && keys.has(key))) break;
+      if (batch.length === most || (key && keys.has(key))) break;
       if (key) keys.add(key);
       batch.push(command);
     }

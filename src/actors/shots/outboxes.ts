@@ -1,7 +1,7 @@
 // Every session's outbox: applies the cap and the expiry, and reports what they cost.
 import type { OutboxInfo } from '../../core/api/inspector.js';
 import { type Clock, inBackground } from '../../core/clock.js';
-import { CallboardError, quote } from '../../core/errors.js';
+import { CallboardError, quote, type WarningCode } from '../../core/errors.js';
 import { type Batch, Outbox } from '../../core/outbox.js';
 import type { Copy } from '../../core/ports/images.js';
 import type { Stage } from '../stage.js';
@@ -139,7 +139,7 @@ export class Outboxes {
     return dropped.length;
   }
 
-  #report(session: string, shots: Shot[], code: string, fate: string): void {
+  #report(session: string, shots: Shot[], code: WarningCode, fate: string): void {
     for (const { copy } of shots) {
       this.#letGo(copy);
       this.#stage.warn({ id: session, code, message: `The shot ${quote(copy.path)} ${fate}.` });

@@ -1,15 +1,16 @@
 // Runs one terminal's chart against a PTY, and owns its buffers.
 import type { Actor, AnyActorRef } from 'xstate';
-import type { AttachOptions, TerminalInfo, TerminalSize, ViewEnd } from '../../core/api/terminals.js';
+import type { AttachOptions, TerminalInfo, TerminalSize } from '../../core/api/terminals.js';
 import { deferred, noop } from '../../core/async.js';
 import { inBackground } from '../../core/clock.js';
-import { asRefusal, CallboardError, invalid, streamEnded } from '../../core/errors.js';
+import { asRefusal, CallboardError, streamEnded } from '../../core/errors.js';
 import type { Launch, Pty, PtyPort } from '../../core/ports/processes.js';
 import { Ring } from '../../core/ring.js';
 import { type Laggard, terminalMachine } from '../../machines/terminal.js';
 import type { Stage } from '../stage.js';
 import { Audience } from './audience.js';
 import { InputQueue } from './input-queue.js';
+import { openView, type ViewedTerminal } from './view-source.js';
 import type { Viewer } from './viewer.js';
 
 export interface TerminalSpec {
@@ -57,10 +58,11 @@ export class Terminal {
       resumeProgram: (actor) => of(actor).#pty?.resume(),
       dropStalledViewers: (actor) => of(actor).#audience.dropIdle(),
       dropInput: (actor) => of(actor).#dropInput(),
-      endViews: (actor, { reason }) => of(actor).#endViews({ reason, exitCode: actor.context.exitCode }),
+      endViews: (actor, { reason }) =>
+        of(actor).#audience.endAll({ reason, exitCode: actor.context.exitCode }),
       retire: (actor) => of(actor).#home.retired(of(actor)),
       unlist: (actor) => of(actor).#home.unlisted(of(actor)),
-      terminateTree: (actor) => of(actor).#terminateTree(),
+      terminateTree: (actor) => void of(actor).#terminateTree(),
       killTree: (actor) => void of(actor).#killTree(),
       release: (actor) => of(actor).#release(),
     },
@@ -170,36 +172,18 @@ export class Terminal {
     this.#send({ type: 'close' });
   }
 
-  attach({ since = 0, cols, rows, readOnly = false }: AttachOptions) {
+  attach(options: AttachOptions) {
     if (!this.#can('attach')) throw this.exitedError();
-    const offset = this.#ring.end;
-    if (since > offset)
-      throw invalid(`since is ${since}, but terminal ${this.id} has printed only ${offset} bytes.`);
-    const viewer = this.#audience.join();
-    const report = (size: Partial<TerminalSize>) => {
-      if (!readOnly) viewer.size = size;
-      this.#agreeOnSize();
-      return { ...this.#size };
+    const viewed: ViewedTerminal = {
+      id: this.id,
+      ring: this.#ring,
+      audience: this.#audience,
+      agreeOnSize: () => this.#agreeOnSize(),
+      typeAs: (viewer, data) => this.#typeAs(viewer, data),
     };
-    const size = report({ cols, rows });
-    viewer.skipResizes();
-    if (this.#exitCode !== null) this.#endViews({ reason: 'exited', exitCode: this.#exitCode });
-    const from = Math.max(since, this.#ring.start);
-    return {
-      head: { backlog: this.#ring.copy(from), since: from, truncated: from > since, offset, ...size },
-      ended: viewer.ended,
-      next: () => viewer.next(),
-      controls: {
-        write: ({ data }: { data: string | Uint8Array }) => this.#typeAs(viewer, readOnly, data),
-        resize: report,
-      },
-      setAway: (away: boolean) => {
-        viewer.away = away;
-        viewer.idle = false;
-        this.#agreeOnSize();
-      },
-      close: () => this.#audience.leave(viewer, 'detached'),
-    };
+    const view = openView(viewed, options);
+    if (this.#exitCode !== null) this.#audience.endAll({ reason: 'exited', exitCode: this.#exitCode });
+    return view;
   }
 
   get #exitCode(): number | null {
@@ -223,9 +207,7 @@ export class Terminal {
     );
   }
 
-  #typeAs(viewer: Viewer, readOnly: boolean, data: string | Uint8Array) {
-    if (readOnly)
-      throw new CallboardError('READ_ONLY', 'This view is read-only. Attach without readOnly to type.');
+  #typeAs(viewer: Viewer, data: string | Uint8Array) {
     if (this.#can('write') && !this.#audience.has(viewer)) throw streamEnded();
     return this.write(this.#follower?.fromViewer(toBytes(data)) ?? data);
   }
@@ -261,34 +243,28 @@ export class Terminal {
     this.#send({ type: 'pace', behind });
   }
 
-  #agreeOnSize(): void {
+  #agreeOnSize(): TerminalSize {
     const size = this.#audience.agreedSize(this.#size);
-    if ((size.cols === this.#size.cols && size.rows === this.#size.rows) || !this.#can('resize')) return;
+    if ((size.cols === this.#size.cols && size.rows === this.#size.rows) || !this.#can('resize'))
+      return { ...this.#size };
     this.#size = size;
     this.#pty?.resize(size);
     this.#follower?.resized(size);
     this.#audience.resized(size);
+    return { ...size };
   }
 
   #dropInput(): void {
     this.#input.drop(() => this.exitedError());
   }
 
-  #endViews(end: ViewEnd): void {
-    this.#audience.endAll(end);
-  }
-
-  #terminateTree(): void {
+  async #terminateTree(): Promise<void> {
     const tree = this.#pty?.tree;
-    Promise.resolve(tree?.terminate())
-      .then(() => tree?.gone())
-      .then(
-        () => this.#send({ type: 'allGone' }),
-        (error: unknown) => {
-          this.#logFailure(error);
-          this.#send({ type: 'allGone' });
-        },
-      );
+    await tree
+      ?.terminate()
+      .then(() => tree.gone())
+      .catch((error: unknown) => this.#logFailure(error));
+    this.#send({ type: 'allGone' });
   }
 
   async #killTree(): Promise<void> {
@@ -307,7 +283,7 @@ export class Terminal {
 
   #release(): void {
     this.#pty?.release();
-    this.#endViews({ reason: 'closed', exitCode: this.#exitCode });
+    this.#audience.endAll({ reason: 'closed', exitCode: this.#exitCode });
     this.#home.unlisted(this);
     this.#follower?.released();
     this.#closed.resolve();

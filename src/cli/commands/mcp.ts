@@ -12,7 +12,7 @@ const POLL_MS = 25;
 
 async function stop(command: Command): Promise<void> {
   if (namesRemoteHost(hostOptionsOf(command))) {
-    throw invalid('Only a host on this machine can be stopped. Name its --data-dir instead of a URL.');
+    throw invalid('Only a host on this machine can be stopped. Name its --data-dir instead.');
   }
   // The link proves that the pid in the host's file is still that host's.
   const pid = await withBoard(command, async (_, local) => local?.pid).catch((error: CallboardError) => {

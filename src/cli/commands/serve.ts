@@ -44,6 +44,8 @@ function settingsOf(options: ServeFlags, command: Command): HostSettings {
   if (options.dial && given.nats) wrong('give --dial or --nats, not both.');
   const inFleet = !options.dial && (given.nats || (options.nodeId && process.env.CALLBOARD_NATS));
   if (!(options.dial || inFleet) !== !options.nodeId) wrong('--dial and --nats each go with --node-id.');
+  if (!inFleet && (given.prefix || options.label || options.replicas))
+    wrong('to join a fleet, give --nats and --node-id.');
 
   const token = given.token ?? (process.env.CALLBOARD_TOKEN || undefined);
   const inUrl = options.dial?.includes('#token=');

@@ -76,10 +76,12 @@ export async function append(
   const page = { nonce: randomDigits(16), conversation, releasedAt, drafts: drafts.map(({ seq }) => seq) };
   if (ready.every(Boolean) && (await tryPage(shelves, page, alias, base))) return 'stored';
 
-  // Only tidying: readers skip whatever is left. A draft that a key may point to stays.
+  // Only tidying: readers skip whatever is left. A draft that a key points to stays.
   await inWaves(drafts, async (draft) => {
     await removeMarker(shelves, SUBJECT.marker(draft));
-    if (!draft.value.row.key) await log.remove(draft.seq);
+    const { key, message } = draft.value.row;
+    const keyed = key && (await state.last<{ draft: number }>(SUBJECT.key(message.from, key.text)));
+    if (keyed?.value.draft !== draft.seq) await log.removeWhole(draft.seq);
   }).catch(noop);
   // Writers that have just collided must not do so again in step.
   await sleep(Math.random() * 10);

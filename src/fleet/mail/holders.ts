@@ -1,41 +1,49 @@
-// Knows whether the store that holds a lease is still there, by asking it.
+// Knows whether another board's lease still stands, by asking the store that gave it.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { randomDigits } from '../../core/id.js';
 import type { Bus } from '../connection.js';
 
-/** Only holders whose leases stand in someone's way are remembered. The oldest makes way. */
-const SUSPECTS = 10_000;
+/** Only leases that stood in someone's way are remembered. The oldest makes way. */
+const LAPSED = 10_000;
+const ASKS_PER_SILENCE = 10;
 
 export class Holders {
   readonly own = randomDigits(16);
+  /** The leases that this store vouches for. */
+  readonly given = new Set<string>();
   readonly #bus: Bus;
-  /** When each was first and last asked in vain. */
-  readonly #silent = new Map<string, { first: number; last: number }>();
-  readonly #asking = new Set<string>();
+  readonly #onLapse: () => void;
+  readonly #doubted = new Set<string>();
+  readonly #lapsed = new Set<string>();
+  #breaks = 0;
 
-  constructor(bus: Bus) {
+  constructor(bus: Bus, onLapse: () => void) {
     this.#bus = bus;
-    bus.listen(`holder.${this.own}`, (asked) => asked.respond('here'));
-    // Silence while this end was cut off says nothing about the others.
-    bus.listeners.add(() => this.#silent.clear());
+    this.#onLapse = onLapse;
+    bus.listen(`holder.${this.own}`, (asked) => asked.respond(this.given.has(asked.string()) ? 'yes' : 'no'));
+    bus.listeners.add(() => this.#breaks++);
   }
 
-  /** Answers from what is known, and asks again for the next time, so that a hung holder holds no claim up. */
-  isGone(holder: string): boolean {
-    if (holder === this.own) return false;
-    void this.#ask(holder);
-    const { first = 0, last = 0 } = this.#silent.get(holder) ?? {};
+  /** Answers from what is known, and finds out for the next time, so that a hung holder holds no claim up. */
+  hasLapsed(holder: string, lease: string): boolean {
+    if (holder === this.own) return !this.given.has(lease);
+    if (this.#lapsed.has(lease)) return true;
+    if (!this.#doubted.has(lease)) void this.#doubt(holder, lease).finally(() => this.#doubted.delete(lease));
+    return false;
+  }
+
+  async #doubt(holder: string, lease: string): Promise<void> {
     const { nodeSilenceMs } = this.#bus.surroundings.limits;
-    return last - first >= nodeSilenceMs && performance.now() - last < nodeSilenceMs;
-  }
-
-  async #ask(holder: string): Promise<void> {
-    if (this.#asking.has(holder)) return;
-    this.#asking.add(holder);
-    const askedAt = performance.now();
-    const answered = await this.#bus.ask(`holder.${holder}`);
-    this.#asking.delete(holder);
-    if (answered) return void this.#silent.delete(holder);
-    this.#silent.set(holder, { first: this.#silent.get(holder)?.first ?? askedAt, last: askedAt });
-    if (this.#silent.size > SUSPECTS) this.#silent.delete(this.#silent.keys().next().value as string);
+    this.#doubted.add(lease);
+    const [since, breaks] = [performance.now(), this.#breaks];
+    for (; ; await sleep(nodeSilenceMs / ASKS_PER_SILENCE, undefined, { ref: false })) {
+      const answer = await this.#bus.ask(`holder.${holder}`, lease);
+      // Silence while this end is cut off says nothing about the other.
+      if (answer === 'yes' || !this.#bus.isUp || this.#breaks !== breaks) return;
+      if (answer === 'no' || performance.now() - since >= nodeSilenceMs) break;
+    }
+    this.#lapsed.add(lease);
+    if (this.#lapsed.size > LAPSED) this.#lapsed.delete(this.#lapsed.values().next().value as string);
+    this.#onLapse();
   }
 }

@@ -71,6 +71,7 @@ export class Inboxes {
         const lease = newId('lease');
         if (this.leased.has(message.id)) continue;
         this.leased.set(message.id, { lease, subject, to: message.to, conversation: message.conversation });
+        this.#holders.given.add(lease);
         if (!(await this.#take(subject, lease, marker.seq, message.id))) continue;
         if (leases.push({ message, lease }) >= limit) break;
       }
@@ -89,8 +90,13 @@ export class Inboxes {
       if (marker?.value.lease === lease) await this.#shelves.state.swap(held.subject, {}, marker.seq);
       return held;
     } finally {
-      this.leased.delete(id);
+      this.forget(id);
     }
+  }
+
+  forget(id: string): void {
+    this.#holders.given.delete(this.leased.get(id)?.lease ?? '');
+    this.leased.delete(id);
   }
 
   async #take(subject: string, lease: string, seq: number, id: string): Promise<boolean> {
@@ -102,14 +108,13 @@ export class Inboxes {
         (await state.last<Marker>(subject))?.value.lease === lease;
       return taken;
     } finally {
-      if (!taken) this.leased.delete(id);
+      if (!taken) this.forget(id);
     }
   }
 
-  /** A lease of this store's that it does not know of is left from a write that failed half way. */
   #isFree({ draft, marker: { value } }: Found): boolean {
     if (this.leased.has(draft.value.row.message.id)) return false;
-    return !value.holder || value.holder === this.#holders.own || this.#holders.isGone(value.holder);
+    return !value.holder || this.#holders.hasLapsed(value.holder, value.lease ?? '');
   }
 
   async #entries({ name, conversation }: InboxFilter): Promise<Entry[]> {

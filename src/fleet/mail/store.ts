@@ -32,7 +32,7 @@ import {
 /** `names` is absent when mail may have become deliverable to anyone in the conversation. */
 type Bell = { alias: string; names?: string[] };
 
-/** Often enough to see a lost holder through its silence. */
+/** What a lost bell costs in time, against what each look costs NATS. */
 const LOOKS_PER_SILENCE = 5;
 
 export class NatsMailStore implements MailStore {
@@ -46,7 +46,7 @@ export class NatsMailStore implements MailStore {
   constructor(bus: Bus, shelves: Shelves, listener: MailListener) {
     this.#bus = bus;
     this.#shelves = shelves;
-    this.#inboxes = new Inboxes(shelves, new Holders(bus));
+    this.#inboxes = new Inboxes(shelves, new Holders(bus, () => listener.unsure()));
     bus.listen('bell', (message) => {
       const { alias, names } = message.json<Bell>();
       listener.changed(alias);
@@ -130,7 +130,9 @@ export class NatsMailStore implements MailStore {
   }
 
   claim(inbox: InboxFilter, limit: number, after?: string) {
-    return this.#writes.run(`inbox ${JSON.stringify(inbox)}`, () => this.#inboxes.claim(inbox, limit, after));
+    return this.#writes.run(`inbox ${JSON.stringify(inbox)}`, async () =>
+      this.#bus.hurried ? [] : this.#inboxes.claim(inbox, limit, after),
+    );
   }
 
   ack(id: string): Promise<boolean> {
@@ -138,7 +140,7 @@ export class NatsMailStore implements MailStore {
       const draft = await storedDraft(this.#shelves, id);
       if (!draft || (await isHeld(this.#shelves, draft))) return draft !== undefined;
       await removeMarker(this.#shelves, SUBJECT.marker(draft));
-      this.#inboxes.leased.delete(id);
+      this.#inboxes.forget(id);
       const { conversation: alias, to } = draft.value.row.message;
       this.#ring({ alias, names: [to] });
       return true;
@@ -153,6 +155,7 @@ export class NatsMailStore implements MailStore {
   }
 
   async close(): Promise<void> {
+    this.#bus.hurried = true;
     clearInterval(this.#looking);
     await this.#writes.idle();
     // A lease that cannot be given back lapses, as a dead holder's does.

@@ -1,0 +1,152 @@
+// Throughput and latency of terminals.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { crc32 } from 'node:zlib';
+import { median, program, quantile, timesOf } from '../support.js';
+import { startTtyd, viewCallboard, viewTtyd } from '../terminal-peers.js';
+
+/** 64 MB of coloured log, the script that prints it, and what a viewer must then have seen. */
+function colouredLog({ dir }) {
+  const line = (n) =>
+    `\x1b[2m12:00:${n % 60}\x1b[0m \x1b[3${1 + (n % 6)}mINFO\x1b[0m compiled src/module-${n}.ts in ${n % 997} ms\n`;
+  const block = Array.from({ length: 10_000 }, (_, n) => line(n)).join('');
+  const text = block.repeat(Math.ceil(64e6 / block.length));
+  const file = join(dir, 'log');
+  writeFileSync(file, text);
+  const seen = `.${text.replaceAll('\n', '\r\n')}`;
+  return {
+    file,
+    script: `stty -echo; printf .; read _; cat ${file}; read _`,
+    expected: { bytes: seen.length, crc: crc32(seen) },
+  };
+}
+
+async function viewers(scope, count) {
+  const { script, expected } = colouredLog(scope);
+  const { link } = await scope.host();
+  const [first, ...others] = await Promise.all(Array.from({ length: count }, link));
+  return async () => {
+    const viewer = await viewCallboard(first, script);
+    const more = await Promise.all(others.map((board) => viewCallboard(board, script, viewer.id)));
+    await Promise.all([viewer, ...more].map(({ tally }) => tally.reach(1)));
+    const rates = await Promise.all([
+      viewer.tally.flood(expected, () => viewer.write('\n')),
+      ...more.map(({ tally }) => tally.flood(expected, () => {})),
+    ]);
+    await viewer.close();
+    return Math.min(...rates);
+  };
+}
+
+const SERVERS = {
+  async callboard(scope) {
+    const { board, pageUrl } = await scope.host();
+    return { address: { pageUrl }, view: (script) => viewCallboard(board, script) };
+  },
+  async ttyd(scope) {
+    const url = await startTtyd(scope);
+    return { address: { url }, view: (script) => viewTtyd(url, script) };
+  },
+};
+
+const onEachServer = (prepare) =>
+  Object.fromEntries(
+    Object.entries(SERVERS).map(([name, start]) => [
+      name,
+      async (scope) => prepare(await start(scope), scope),
+    ]),
+  );
+
+async function echoTimes({ view }) {
+  const { tally, write, close } = await view('stty raw -echo; printf .; exec cat');
+  await tally.reach(1);
+  const times = await timesOf(3000, (n) => {
+    void write('k');
+    return tally.reach(n + 2);
+  });
+  assert.equal(tally.crc, crc32(`.${'k'.repeat(times.length)}`));
+  await close();
+  return times;
+}
+
+export const CASES = [
+  {
+    name: 'flood to one viewer',
+    unit: 'MB/s',
+    goals: [
+      { to: 'ttyd', atLeast: 1 },
+      { to: 'bare PTY reader', atLeast: 0.9 },
+    ],
+    contenders: {
+      ...onEachServer(({ view }, scope) => {
+        const { script, expected } = colouredLog(scope);
+        return async () => {
+          const { tally, write, close } = await view(script);
+          return tally.flood(expected, () => write('\n')).finally(close);
+        };
+      }),
+      async 'bare PTY reader'(scope) {
+        const [{ ask }, log] = [await scope.start('bare-pty'), colouredLog(scope)];
+        return () => ask('flood', log);
+      },
+    },
+  },
+  {
+    name: 'flood to 8 viewers',
+    unit: "the slowest's MB/s",
+    goals: [{ to: 'one viewer', atLeast: 0.6 }],
+    contenders: { '8 viewers': (scope) => viewers(scope, 8), 'one viewer': (scope) => viewers(scope, 1) },
+  },
+  {
+    name: 'keystroke echo',
+    unit: 'median ms',
+    goals: [{ to: 'ttyd', atMost: 1.5 }],
+    contenders: onEachServer((server) => () => echoTimes(server).then(median)),
+  },
+  {
+    name: 'echo beside a flood',
+    unit: 'p99 ms',
+    goals: [{ to: 'ttyd', atMost: 2 }],
+    contenders: onEachServer(async (server, scope) => {
+      const [{ ask }, { file }] = [await scope.start('flood-viewer', server.address), colouredLog(scope)];
+      return async () => {
+        await ask('begin', `while cat ${file}; do :; done`);
+        const times = await echoTimes(server);
+        assert((await ask('end')) > 2e6);
+        return quantile(times, 0.99);
+      };
+    }),
+  },
+  {
+    name: "run('true')",
+    unit: 'median ms',
+    goals: [{ to: 'tmux', atMost: 0.33 }],
+    contenders: {
+      async callboard(scope) {
+        const { terminals } = (await scope.host()).board;
+        const { id } = await terminals.open({
+          commands: true,
+          env: { PATH: process.env.PATH, HOME: scope.dir },
+        });
+        return () =>
+          timesOf(200, async () => assert.equal((await terminals.run(id, 'true')).exitCode, 0)).then(median);
+      },
+      // It does not even wait for the command to end.
+      tmux(scope) {
+        const path = program('tmux', 'Debian has it, as in `apt-get install tmux`');
+        const env = { PATH: process.env.PATH, HOME: scope.dir };
+        const tmux = (...args) =>
+          execFileSync(path, ['-f', '/dev/null', '-S', join(scope.dir, 'tmux'), ...args], { env });
+        tmux('new-session', '-d', 'bash');
+        scope.defer(() => tmux('kill-server'));
+        return () =>
+          timesOf(50, () => [
+            tmux('send-keys', 'true', 'Enter'),
+            assert(tmux('capture-pane', '-p').length),
+          ]).then(median);
+      },
+    },
+  },
+];

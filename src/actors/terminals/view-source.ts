@@ -1,0 +1,51 @@
+// One viewer's stream of a terminal: its backlog, its live output, and what it may ask.
+import type { AttachOptions, TerminalSize } from '../../core/api/terminals.js';
+import { CallboardError, invalid } from '../../core/errors.js';
+import type { Ring } from '../../core/ring.js';
+import type { Audience } from './audience.js';
+import type { Viewer } from './viewer.js';
+
+export interface ViewedTerminal {
+  id: string;
+  ring: Ring;
+  audience: Audience;
+  /** Works the size out again, and gives it. */
+  agreeOnSize(): TerminalSize;
+  typeAs(viewer: Viewer, data: string | Uint8Array): Promise<void> | undefined;
+}
+
+export function openView(
+  terminal: ViewedTerminal,
+  { since = 0, cols, rows, readOnly = false }: AttachOptions,
+) {
+  const { id, ring, audience } = terminal;
+  const offset = ring.end;
+  if (since > offset)
+    throw invalid(`since is ${since}, but terminal ${id} has printed only ${offset} bytes.`);
+  const viewer = audience.join();
+  function resize(size: Partial<TerminalSize>): TerminalSize {
+    if (!readOnly) viewer.size = size;
+    return terminal.agreeOnSize();
+  }
+  const size = resize({ cols, rows });
+  viewer.skipResizes();
+  const from = Math.max(since, ring.start);
+  return {
+    head: { backlog: ring.copy(from), since: from, truncated: from > since, offset, ...size },
+    ended: viewer.ended,
+    next: () => viewer.next(),
+    controls: {
+      write({ data }: { data: string | Uint8Array }) {
+        if (!readOnly) return terminal.typeAs(viewer, data);
+        throw new CallboardError('READ_ONLY', 'This view is read-only. Attach without readOnly to type.');
+      },
+      resize,
+    },
+    setAway(away: boolean) {
+      viewer.away = away;
+      viewer.idle = false;
+      terminal.agreeOnSize();
+    },
+    close: () => audience.leave(viewer, 'detached'),
+  };
+}
