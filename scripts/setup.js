@@ -36,7 +36,7 @@ export function isInstalled(checkout) {
 
 export function build() {
   step('The build', process.execPath, [binOf('typescript', 'tsc')]);
-  step('Bundling the page', process.execPath, [join(root, 'scripts/page/bundle.js')]);
+  step('Bundling', process.execPath, [join(root, 'scripts/bundle/all.js')]);
   chmodSync(join(root, 'dist/cli/main.js'), 0o755);
 }
 

@@ -59,12 +59,11 @@ export class Stage implements Surroundings {
   /** A root actor, not yet started: XState's children cost time in proportion to their number. */
   cast<Machine extends AnyStateMachine>(machine: Machine, casting: Casting<Machine>): Actor<Machine> {
     const { label, input, clock = this.clock } = casting;
-    const actor = createActor(machine as AnyStateMachine, {
-      id: label.id,
-      input,
-      clock,
-      inspect: this.observe(label),
-    });
+    const inspect = this.observe(label);
+    const actor = createActor(machine as AnyStateMachine, { id: label.id, input, clock, inspect });
+    // XState copies each inspection event to add a field that only other inspectors need, which is a
+    // quarter of an artifact's cost. If this member is ever renamed, the line does nothing.
+    if (!this.#inspect) Object.assign(actor.system, { _sendInspectionEvent: inspect });
     actor.subscribe({
       error: (err) => {
         this.logger.error({ kind: label.kind, id: label.id, err }, 'a chart threw');

@@ -17,6 +17,8 @@ import type {
 import { SqliteDatabase } from './sqlite-database.js';
 import { type MessageRecord, MIGRATIONS, prepareStatements, type Statements } from './sqlite-mail-schema.js';
 
+const KNOWN_NAMES = 10_000;
+
 function messageAt(sql: Statements, seq: number): MessageRow {
   const { state, warnings, key, fingerprint, ...fields } = sql.message.get(seq) as MessageRecord;
   return {
@@ -79,6 +81,8 @@ class SqliteMailStore implements MailStore {
   /** The `seq`s under lease, and those whose ack is on its way to the disk: neither may be claimed. */
   readonly #leased = new Set<number>();
   readonly #acking = new Set<number>();
+  /** By the spelling asked for. A participant never changes, and each send looks two up. */
+  readonly #known = new Map<string, Participant>();
 
   constructor(db: SqliteDatabase<Statements>, listener: MailListener) {
     this.#db = db;
@@ -92,8 +96,10 @@ class SqliteMailStore implements MailStore {
     });
   }
 
-  participant(name: string) {
-    return this.#db.read((sql) => sql.participant.get(nameKey(name)));
+  async participant(name: string) {
+    const found = this.#known.get(name) ?? (await this.#db.read((sql) => sql.participant.get(nameKey(name))));
+    if (found && this.#known.size < KNOWN_NAMES) this.#known.set(name, found);
+    return found && { name: found.name, kind: found.kind };
   }
 
   participants() {

@@ -23,7 +23,7 @@ function startHost(dataDir: string): () => string | undefined {
   const size = statSync(logFile, { throwIfNoEntry: false })?.size ?? 0;
   const from = size > LOG_BYTES ? 0 : size;
   const log = openSync(logFile, from === size ? 'a' : 'w', 0o600);
-  const main = fileURLToPath(new URL('main.js', import.meta.url));
+  const main = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
   // It serves every client, so it must not sit in the first one's project.
   const child = spawn(process.execPath, [main, 'serve', '--data-dir', dataDir, '--log-level', 'warn'], {
     cwd: homedir(),

@@ -155,7 +155,7 @@ export class CallingEnd implements AnyService, End {
     return this.#add(lane, frame, row.bytes === true, { answer: deferred(), resend: row.resend, of });
   }
 
-  #add(lane: string, frame: object, bytes: boolean, rest: Partial<Errand>): Errand {
+  #add(lane: string, frame: object, bytes: boolean, { stream, answer, resend, of }: Partial<Errand>): Errand {
     if (this.#refusal) throw this.#refusal;
     const { linkRequests, linkValueBytes } = this.#limits;
     if (this.#errands.size >= linkRequests || this.#unsentChars > linkValueBytes) {
@@ -166,10 +166,19 @@ export class CallingEnd implements AnyService, End {
     }
     do this.#lastId = (this.#lastId % MAX_ID) + 1;
     while (this.#errands.has(this.#lastId));
-    const whole = { id: this.#lastId, ...frame };
+    const whole = Object.assign(frame, { id: this.#lastId });
     const bounds = { artifactBytes: linkValueBytes, artifactDepth: MAX_DEPTH };
     const packed = bytes ? pack(whole) : { text: toJsonText(whole, 'An argument', 'INVALID_INPUT', bounds) };
-    const errand: Errand = { id: whole.id, lane, packed, sent: this.#sender !== undefined, ...rest };
+    const errand: Errand = {
+      id: whole.id,
+      lane,
+      packed,
+      sent: this.#sender !== undefined,
+      stream,
+      answer,
+      resend,
+      of,
+    };
     if (this.#sender) this.#sender.send(lane, packed);
     else
       this.#unsentChars += (packed.blobs ?? []).reduce(

@@ -73,6 +73,8 @@ export class Link {
   #connection: { wire: Wire; sender: Sender; ending?: Promise<void> } | undefined;
   /** The id under which the work can be resumed. */
   #resumable: string | undefined;
+  /** The chart's answer to whether it waits for a sign of life, so that it is not asked for each message. */
+  #pinged = false;
   /** Why the link is ending, when that is known. */
   #why: CallboardError | undefined;
 
@@ -96,6 +98,7 @@ export class Link {
     links.set(this.#actor, this);
     ignorable(this.#opened.promise);
     this.#actor.subscribe({
+      next: (snapshot) => (this.#pinged = snapshot.can({ type: 'heard' })),
       error: (error) => {
         this.#why = asRefusal(error);
         this.#dropConnection();
@@ -189,7 +192,7 @@ export class Link {
   }
 
   #receive(wire: Wire, decoder: Decoder, message: WireMessage): void {
-    if (this.#actor.getSnapshot().can({ type: 'heard' })) this.#send({ type: 'heard' });
+    if (this.#pinged) this.#send({ type: 'heard' });
     try {
       for (const frame of decoder.decode(message)) {
         if (this.#connection?.wire !== wire) return;

@@ -31,7 +31,7 @@ class NatsWire implements Wire {
     this.#onGone = onGone;
   }
 
-  send(message: WireMessage): void {
+  send(message: WireMessage, onFree?: (bytes: Uint8Array) => void): void {
     if (this.#gone) return;
     const text = typeof message === 'string';
     const data = Buffer.allocUnsafe(HEADER_BYTES + (text ? Buffer.byteLength(message) : message.length));
@@ -39,6 +39,7 @@ class NatsWire implements Wire {
     if (text) data.write(message, HEADER_BYTES);
     else data.set(message, HEADER_BYTES);
     this.#bus.publish(this.#peer, data, this.#own);
+    if (!text) onFree?.(message);
   }
 
   receive({ data, reply }: Msg): void {

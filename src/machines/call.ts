@@ -75,7 +75,12 @@ export const callMachine = sealedCall
   .extend({ actions: { runTool: noop, forward: (_, _emission: Emission) => {} } })
   .createMachine({
     id: 'call',
-    context: ({ input }) => ({ ...input, seal: undefined, stopped: false }),
+    context: ({ input }) => ({
+      timeoutMs: input.timeoutMs,
+      graceMs: input.graceMs,
+      seal: undefined,
+      stopped: false,
+    }),
     initial: 'running',
     states: {
       running: {
@@ -91,5 +96,9 @@ export const callMachine = sealedCall
       sealed,
       terminal: { type: 'final', entry: 'giveResult' },
     },
-    output: ({ context }) => ({ ...(context.seal as Seal), stopped: context.stopped }),
+    output: ({ context }) => ({
+      status: (context.seal as Seal).status,
+      error: context.seal?.error,
+      stopped: context.stopped,
+    }),
   });

@@ -11,6 +11,10 @@ export interface Request {
   bytes?: true;
   /** It is safe to do twice and part of a stream's work, so it is sent again after a break. */
   resend?: true;
+  /** It may wait, so its handler gets a signal. Others are spared the cost of one. */
+  waits?: true;
+  /** Output is likely to follow at once, and should not queue behind its empty reply. */
+  echoes?: true;
 }
 
 export interface StreamMethod {

@@ -10,8 +10,14 @@ export interface Packed {
   blobs?: { path: Path; bytes: Uint8Array }[];
 }
 
+const holdsBytes = (value: unknown): boolean =>
+  typeof value === 'object' &&
+  value !== null &&
+  (value instanceof Uint8Array || Object.values(value).some(holdsBytes));
+
 /** Separates the bytes in `frame` from its JSON. */
 export function pack(frame: object): Packed {
+  if (!holdsBytes(frame)) return { text: JSON.stringify(frame) };
   const blobs: NonNullable<Packed['blobs']> = [];
   const lift = (value: unknown, path: Path): unknown => {
     if (value instanceof Uint8Array) {
@@ -25,7 +31,7 @@ export function pack(frame: object): Packed {
     );
   };
   const text = JSON.stringify(lift(frame, []));
-  return blobs.length > 0 ? { text, blobs } : { text };
+  return { text, blobs };
 }
 
 const encoder = new TextEncoder();

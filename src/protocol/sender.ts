@@ -10,6 +10,7 @@ import {
   STREAM_BYTES,
   STREAM_HEADER_BYTES,
 } from './binary.js';
+import { returnBuffer, takeBuffer } from './buffers.js';
 import { OPEN_PARCELS } from './decoder.js';
 import { type Frame, MAX_ID } from './frames.js';
 import { type Packed, parcelParts, viewOf } from './parcel.js';
@@ -44,7 +45,7 @@ class Parcel {
 
   nextPiece(): Uint8Array {
     const size = Math.min(PIECE_BYTES, this.length - this.sent);
-    const piece = new Uint8Array(PIECE_HEADER_BYTES + size);
+    const piece = takeBuffer(PIECE_HEADER_BYTES + size);
     const view = viewOf(piece);
     view.setUint8(0, PIECE);
     view.setUint32(1, this.id);
@@ -76,6 +77,7 @@ export class Sender {
   readonly #valueBytes: number;
   /** Lanes that wait on a large parcel, in the order of their next turn. */
   readonly #lanes = new Map<Lane, Fifo<Item>>();
+  readonly #unhurried: Frame[] = [];
   #batch = '';
   #flushScheduled = false;
   #waitingBytes = 0;
@@ -88,14 +90,22 @@ export class Sender {
     this.#valueBytes = valueBytes;
   }
 
-  /** Whether a large value is still on its way out. */
+  /** Whether anything is still on its way out. */
   get busy(): boolean {
-    return this.#lanes.size > 0;
+    return this.#lanes.size > 0 || this.#unhurried.length > 0;
   }
 
   /** For frames that need no order, such as pings and credit. */
   sendNow(frame: Frame): void {
     this.#write({ text: JSON.stringify(frame) });
+  }
+
+  /** For frames that need no order and can wait a millisecond, which then share one message. */
+  sendSoon(frame: Frame): void {
+    if (this.#unhurried.push(frame) > 1) return;
+    setTimeout(() => {
+      for (const waiting of this.#unhurried.splice(0)) this.sendNow(waiting);
+    }, 1);
   }
 
   /** Throws `OVERFLOW`, having sent nothing, if the value is too large or too much already waits. */
@@ -139,12 +149,12 @@ export class Sender {
       return;
     }
     this.flush();
-    if (item instanceof Parcel) return this.#wire.send(item.nextPiece());
-    const message = new Uint8Array(STREAM_HEADER_BYTES + item.bytes.length);
+    if (item instanceof Parcel) return this.#wire.send(item.nextPiece(), returnBuffer);
+    const message = takeBuffer(STREAM_HEADER_BYTES + item.bytes.length);
     message[0] = STREAM_BYTES;
     viewOf(message).setUint32(1, item.stream);
     message.set(item.bytes, STREAM_HEADER_BYTES);
-    this.#wire.send(message);
+    this.#wire.send(message, returnBuffer);
   }
 
   #scheduleFlush(): void {

@@ -12,7 +12,8 @@ export interface Wire {
   listener: WireListener | undefined;
   /** Bytes given to `send` that have not left yet. */
   readonly bufferedBytes: number;
-  send(message: WireMessage): void;
+  /** `onFree` may be called once the wire has no more use for the bytes. */
+  send(message: WireMessage, onFree?: (bytes: Uint8Array) => void): void;
   /** Lets what was sent leave first, and resolves when the connection is gone. */
   end(): Promise<void>;
   /** Cuts it at once. */

@@ -15,7 +15,7 @@ export class HostingEnd implements End {
   /** The caller has stopped reading, and too much waits for it. */
   readonly #onOverflow: (error: CallboardError) => void;
   readonly #streams = new Map<number, { hosted: HostedStream; row: StreamMethod | undefined }>();
-  #requests = new Map<number, AbortController>();
+  #requests = new Map<number, AbortController | undefined>();
   #sender: Sender | undefined;
   /** Set until the caller has said where its streams stand. */
   #resuming: Sender | undefined;
@@ -60,7 +60,7 @@ export class HostingEnd implements End {
 
   down(): void {
     this.#sender = this.#resuming = undefined;
-    for (const request of this.#requests.values()) request.abort();
+    for (const request of this.#requests.values()) request?.abort();
     this.#requests = new Map();
     for (const { hosted } of this.#streams.values()) hosted.stream.setAway(true);
   }
@@ -79,21 +79,23 @@ export class HostingEnd implements End {
     );
   }
 
-  #answer(id: number, row: Request | undefined, work: (signal: AbortSignal) => Promise<unknown>): void {
+  #answer(id: number, row: Request | undefined, work: (signal?: AbortSignal) => Promise<unknown>): void {
     this.#admit(id);
     // A reply belongs to the connection that asked: after a break, the caller has given up on it.
     const requests = this.#requests;
     const sender = this.#sender;
-    const controller = new AbortController();
+    const controller = row?.waits && new AbortController();
     requests.set(id, controller);
-    work(controller.signal)
-      .finally(() => requests.delete(id))
+    work(controller?.signal)
       .then((result) => {
+        requests.delete(id);
+        if (sender !== this.#sender) return;
+        if (row?.echoes) return sender?.sendSoon({ t: 'reply', id });
         const reply = { t: 'reply', id, result };
-        if (sender === this.#sender)
-          sender?.send(id, row?.bytes ? pack(reply) : { text: JSON.stringify(reply) });
+        sender?.send(id, row?.bytes ? pack(reply) : { text: JSON.stringify(reply) });
       })
       .catch((thrown: unknown) => {
+        requests.delete(id);
         const text = JSON.stringify({ t: 'reply', id, error: infoOf(asRefusal(thrown)) });
         if (sender === this.#sender) this.#transmit(id, { text });
       });

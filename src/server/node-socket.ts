@@ -28,8 +28,9 @@ export function wireOf(socket: WebSocket): Wire {
     get bufferedBytes() {
       return socket.bufferedAmount;
     },
-    send(message) {
-      if (socket.readyState === socket.OPEN) socket.send(message);
+    send(message, onFree) {
+      if (socket.readyState === socket.OPEN)
+        socket.send(message, onFree && (() => onFree(message as Uint8Array)));
     },
     end() {
       const timer = setTimeout(wire.drop, CLOSE_MS);

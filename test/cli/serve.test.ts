@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { cli, cliWithHost, isAlive, launch, MAIN } from '../support/cli.js';
+import { cli, cliWithHost, isAlive, launch } from '../support/cli.js';
 
 it('announces itself, and keeps the token in a private file and out of the log', async () => {
   const { server, host, dataDir } = await cliWithHost();
@@ -107,6 +107,6 @@ it.each([
 it('loads nothing of the host for a client command', async () => {
   const { run } = await cliWithHost();
   const { stderr } = await run(['tools'], { env: { NODE_DEBUG: 'esm' } });
-  expect(stderr).toContain(MAIN.replace('main.js', 'reach.js'));
-  expect(stderr.match(/dist\/(callboard\.js|actors\/\w+)|node_modules\/pino\b/g)).toBeNull();
+  expect(stderr).toMatch(/dist\/chunks\//);
+  expect(stderr.match(/chunks\/host-|node_modules\/pino\b/g)).toBeNull();
 });

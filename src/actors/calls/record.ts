@@ -1,5 +1,5 @@
 // What the board knows of a call. Once the call has ended, this is its tombstone.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { CallEvent, CallInfo, CallResult } from '../../core/api/calls.js';
 import type { RunningCall } from './running-call.js';
 
@@ -46,4 +46,4 @@ function canonical(value: unknown): string {
   return `{${entries.map(([key, child]) => `${JSON.stringify(key)}:${canonical(child)}`).join()}}`;
 }
 
-export const hashInput = (input: unknown) => createHash('sha256').update(canonical(input)).digest('base64');
+export const hashInput = (input: unknown) => hash('sha256', canonical(input), 'base64');

@@ -6,8 +6,8 @@ import { deferred, nextTurn } from '../../core/async.js';
 import { asRefusal, CallboardError, type ErrorInfo, errorFrom, infoOf } from '../../core/errors.js';
 import type { Feed } from '../../core/feed.js';
 import { toJsonText } from '../../core/json.js';
-import type { Tool, ToolContext } from '../../core/tool.js';
-import { TOOL_HOST, type ToolHost } from '../../core/tool-host.js';
+import type { Tool } from '../../core/tool.js';
+import type { ToolHost } from '../../core/tool-host.js';
 import {
   type CallChartEvent,
   type CallContext,
@@ -16,6 +16,7 @@ import {
   type Seal,
 } from '../../machines/call.js';
 import type { Stage } from '../stage.js';
+import { Context } from './context.js';
 import { EventLog } from './event-log.js';
 import type { Notes } from './notes.js';
 import type { CallRecord } from './record.js';
@@ -144,7 +145,11 @@ export class RunningCall {
     if (this.#actor.getSnapshot().status === 'active') this.#actor.send(event);
   }
 
-  #emit(kind: Emission['kind'], value: unknown): Promise<boolean> {
+  get signal(): AbortSignal {
+    return (this.#controller ??= new AbortController()).signal;
+  }
+
+  emit(kind: Emission['kind'], value: unknown): Promise<boolean> {
     const forwarded = this.offer(kind, value);
     if (!this.#readersTrail && performance.now() - this.#sliceStart < SLICE_MS) return forwarded ? YES : NO;
     return this.room()
@@ -155,22 +160,6 @@ export class RunningCall {
       });
   }
 
-  #context(): ToolContext {
-    const signal = () => (this.#controller ??= new AbortController()).signal;
-    return {
-      callId: this.#record.id,
-      session: this.#record.session,
-      agent: this.#spec.agent,
-      board: this.#home.board(),
-      get signal() {
-        return signal();
-      },
-      emit: (artifact) => this.#emit('artifact', artifact),
-      progress: (text) => this.#emit('progress', String(text)),
-      [TOOL_HOST]: this.#home.toolHost,
-    } as ToolContext;
-  }
-
   async #run(): Promise<void> {
     let error: ErrorInfo | undefined;
     try {
@@ -178,7 +167,7 @@ export class RunningCall {
       // A call that was cancelled before its tool began never begins it.
       const output =
         this.state === 'running' && !this.ended
-          ? await this.#spec.tool.run(value, this.#context())
+          ? await this.#spec.tool.run(value, new Context(this.#record, this.#spec.agent, this.#home, this))
           : undefined;
       if (output !== undefined) {
         this.#outputText = toJsonText(output, "The tool's output", 'INVALID_OUTPUT', this.#home.stage.limits);
@@ -254,14 +243,8 @@ export class RunningCall {
       `{"type":"result","callId":${this.#idText},"seq":${this.log.seq + 1},"result":${text}}`,
     );
     this.#home.resultGiven(this.#record, text);
-    const fields = {
-      id: this.#record.id,
-      tool: this.#record.tool,
-      status,
-      code: error?.code,
-      stopped,
-      durationMs,
-    };
-    this.#home.stage.logger.info({ ...fields, events: this.log.seq }, 'call ended');
+    const { id, tool } = this.#record;
+    const fields = { id, tool, status, code: error?.code, stopped, durationMs, events: this.log.seq };
+    this.#home.stage.logger.info(fields, 'call ended');
   }
 }

@@ -17,6 +17,8 @@ export class LiveConversations {
   readonly #stage: Stage;
   readonly #clock: Clock;
   readonly #machine: Machine;
+  /** The same, but `transition` does not work out a first state each time, only to throw it away. */
+  readonly #onTrial: Machine;
   /** Least recently written first. */
   readonly #live = new Map<string, { actor: Actor<Machine>; version: number }>();
 
@@ -33,6 +35,9 @@ export class LiveConversations {
         },
       },
     });
+    this.#onTrial = Object.create(this.#machine, {
+      getInitialSnapshot: { value: () => ({ status: 'active' }) },
+    });
   }
 
   /** The chart as it stands at `row`. An actor that another board's write has outdated is let go. */
@@ -46,7 +51,7 @@ export class LiveConversations {
   /** What the chart would do, with no effect and nobody told. `undefined` if it refuses the event. */
   trial(snapshot: ConversationSnapshot, event: ConversationEvent) {
     if (!snapshot.can(event)) return undefined;
-    const [next, actions] = transition(this.#machine, snapshot, event);
+    const [next, actions] = transition(this.#onTrial, snapshot, event);
     return { next, orders: actions.map((action): string => action.type) };
   }
 

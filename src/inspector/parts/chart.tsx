@@ -14,7 +14,7 @@ interface Line {
   text: string;
 }
 
-/** Laid out from the machines by scripts/page/layout.js, whose measures the offsets here match. */
+/** Laid out from the machines by scripts/bundle/layout.js, whose measures the offsets here match. */
 declare const DRAWINGS: Record<
   ActorKind,
   Pick<Box, 'width' | 'height'> & {

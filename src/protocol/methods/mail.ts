@@ -79,7 +79,12 @@ export const mailRequests = {
     params: z.object({ id, lease: id }),
     resend: true,
   },
-  'mail.wait': { about: 'Answers when an inbox has mail to receive.', params: z.object(inbox), resend: true },
+  'mail.wait': {
+    about: 'Answers when an inbox has mail to receive.',
+    params: z.object(inbox),
+    resend: true,
+    waits: true,
+  },
   'mail.pending': {
     about: "An inbox's unacknowledged mail, oldest first, held mail excepted.",
     params: z.object({ ...inbox, ...page }),

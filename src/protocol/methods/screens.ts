@@ -42,15 +42,18 @@ export const screenRequests = {
       timeoutMs: delayMs.optional(),
     }),
     result: z.object({ matched: z.boolean(), screen }),
+    waits: true,
   },
   'terminals.run': {
     about: 'Runs a command in a terminal that was opened with `commands`.',
     params: z.object({ id, command: osText.max(16 * 1024 * 1024), waitMs: delayMs.optional() }),
     result: runResult,
+    waits: true,
   },
   'terminals.result': {
     about: 'Looks at the last run again.',
     params: z.object({ id, waitMs: delayMs.optional() }),
     result: runResult,
+    waits: true,
   },
 } satisfies Record<string, Request>;

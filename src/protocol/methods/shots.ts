@@ -38,6 +38,7 @@ export const shotRequests = {
       "Takes a session's shots as a provider's content blocks. Base64 and data URLs arrive as ASCII bytes.",
     params: z.object({ session, provider: provider.default('anthropic'), vision: z.boolean().default(true) }),
     result: z.object({ blocks: z.array(z.record(z.string(), z.unknown())), dropped: count, expired: count }),
+    waits: true,
     bytes: true,
   },
 } satisfies Record<string, Request>;

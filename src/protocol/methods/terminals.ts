@@ -79,7 +79,12 @@ export const terminalStreams = {
     }) satisfies z.ZodType<ViewEnd>,
     bytes: true,
     controls: {
-      write: { about: 'Types into the terminal.', params: z.object({ data: input }), bytes: true },
+      write: {
+        about: 'Types into the terminal.',
+        params: z.object({ data: input }),
+        bytes: true,
+        echoes: true,
+      },
       resize: {
         about: "Reports this viewer's size; gives the agreed one.",
         params: size,

@@ -25,7 +25,7 @@ const PROGRESS_ALLOWANCE = { chars: 2_000_000, charsPerMs: 20, envelopeChars: 10
 
 const STARTS_IN_CWD = new Set(['exec', 'terminal_open']);
 
-const { version } = createRequire(import.meta.url)('../../../package.json') as { version: string };
+const { version } = createRequire(import.meta.url)('callboard/package.json') as { version: string };
 
 /** A named client has the same session each time. Its name is registered here, since no tool may do that. */
 export async function takeSeat(board: Callboard, name: string | undefined): Promise<McpSeat> {

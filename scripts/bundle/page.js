@@ -1,11 +1,12 @@
 // Builds dist/page from the compiled inspector, so that users install none of its libraries.
-import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { CHARTS } from '../../dist/machines/charts.js';
 import { describeChart } from '../../dist/machines/describe.js';
 import { root } from '../setup.js';
 import { layOut } from './layout.js';
+import { writeNotices } from './notices.js';
 
 const drawings = {};
 for (const [kind, machine] of Object.entries(CHARTS)) drawings[kind] = await layOut(describeChart(machine));
@@ -28,9 +29,4 @@ const { metafile } = await build({
 for (const name of ['index.html', 'icon.svg'])
   copyFileSync(join(root, 'src/inspector', name), join(outdir, name));
 
-const bundled = Object.keys(metafile.inputs).flatMap(
-  (file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [],
-);
-const notice = (dir) =>
-  `${dir.replace(/.*node_modules\//, '')}\n\n${readFileSync(join(root, dir, 'LICENSE'), 'utf8')}`;
-writeFileSync(join(outdir, 'LICENSES.txt'), [...new Set(bundled)].map(notice).join('\n\n'));
+writeNotices(metafile, 'dist/page');

@@ -1,0 +1,37 @@
+// Replaces the compiled entry points with a few shared chunks, since Node takes a millisecond for each
+// file that it loads. zod has a hundred, so it goes in too.
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { build } from 'esbuild';
+import { root } from '../setup.js';
+import { writeNotices } from './notices.js';
+
+const ENTRIES = [
+  'index',
+  'client',
+  'client/index',
+  'machines/index',
+  'testing/index',
+  'fleet/index',
+  'cli/main',
+  'workers/image',
+  'workers/screen',
+];
+
+const { zod: _, ...external } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')).dependencies;
+rmSync(join(root, 'dist/chunks'), { recursive: true, force: true });
+const { metafile } = await build({
+  absWorkingDir: root,
+  entryPoints: ENTRIES.map((name) => `src/${name}.ts`),
+  outdir: 'dist',
+  // As deep as a source folder, so that a path from `import.meta.url` leads to the same place.
+  chunkNames: 'chunks/[name]-[hash]',
+  external: Object.keys(external),
+  bundle: true,
+  splitting: true,
+  metafile: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+});
+writeNotices(metafile, 'dist/chunks');

@@ -1,0 +1,36 @@
+// The `ctx` that a tool is given. Its members are its own, so that it can be destructured and spread.
+import type { Callboard } from '../../core/api/board.js';
+import type { ToolContext } from '../../core/tool.js';
+import { TOOL_HOST, type ToolHost } from '../../core/tool-host.js';
+import type { CallRecord } from './record.js';
+import type { CallHome, RunningCall } from './running-call.js';
+
+export class Context implements ToolContext {
+  /** One getter for all contexts: a literal with its own would cost each call a hidden class. */
+  static readonly #signal = {
+    enumerable: true,
+    get(this: Context) {
+      return this.#call.signal;
+    },
+  };
+
+  declare readonly signal: AbortSignal;
+  readonly callId: string;
+  readonly session: string;
+  readonly agent: string;
+  readonly board: Callboard;
+  readonly [TOOL_HOST]: ToolHost;
+  readonly emit = (artifact: unknown) => this.#call.emit('artifact', artifact);
+  readonly progress = (text: string) => this.#call.emit('progress', String(text));
+  readonly #call: RunningCall;
+
+  constructor({ id, session }: CallRecord, agent: string, home: CallHome, call: RunningCall) {
+    this.callId = id;
+    this.session = session;
+    this.agent = agent;
+    this.board = home.board();
+    this[TOOL_HOST] = home.toolHost;
+    this.#call = call;
+    Object.defineProperty(this, 'signal', Context.#signal);
+  }
+}
