@@ -40,6 +40,10 @@ export async function rateOf(count, width, work) {
   return (count / (await timed(() => Promise.all(Array.from({ length: width }, lane))))) * 1000;
 }
 
+/** A contender that is one part of a board. */
+export const alone = (part, given) => async (scope) =>
+  (await scope.start('parts-alone')).ask.bind(null, part, given);
+
 /** Runs `work` with a directory of its own, and undoes what it has set up, last first. */
 export async function scoped(work) {
   const undo = [];

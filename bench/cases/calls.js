@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { fileURLToPath } from 'node:url';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { rateOf, timed } from '../support.js';
+import { alone, rateOf, timed } from '../support.js';
 
 const CALLS = 20_000;
 const text = 'x'.repeat(200);
@@ -42,6 +42,7 @@ export const CASES = [
             ),
           );
       },
+      'its XState chart alone': alone('calls', CALLS),
     },
   },
   {
@@ -78,6 +79,7 @@ export const CASES = [
           return (count / (last - start)) * 1000;
         };
       },
+      'its XState chart alone': alone('artifacts', 200_000),
     },
   },
 ];

@@ -1,6 +1,6 @@
 // Durable sends from 64 senders, each in a conversation of its own.
 import assert from 'node:assert/strict';
-import { rateOf } from '../support.js';
+import { alone, rateOf } from '../support.js';
 
 const body = 'x'.repeat(200);
 
@@ -35,6 +35,7 @@ export const CASES = [
         const { ask } = await scope.start('bare-sqlite');
         return () => ask('send', { count: 3200, body });
       },
+      'its store alone': alone('mail', { count: 6400, body }),
     },
   },
 ];

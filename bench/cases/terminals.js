@@ -49,6 +49,10 @@ const SERVERS = {
     const url = await startTtyd(scope);
     return { address: { url }, view: (script) => viewTtyd(url, script) };
   },
+  async 'bare ws and node-pty'(scope) {
+    const { url } = await scope.start('bare-terminals');
+    return { address: { url }, view: (script) => viewTtyd(url, script) };
+  },
 };
 
 const onEachServer = (prepare) =>
@@ -102,13 +106,13 @@ export const CASES = [
   {
     name: 'keystroke echo',
     unit: 'median ms',
-    goals: [{ to: 'ttyd', atMost: 1.5 }],
+    goals: [{ to: 'ttyd', atMost: 1.5 }, { to: 'bare ws and node-pty' }],
     contenders: onEachServer((server) => () => echoTimes(server).then(median)),
   },
   {
     name: 'echo beside a flood',
     unit: 'p99 ms',
-    goals: [{ to: 'ttyd', atMost: 2 }],
+    goals: [{ to: 'ttyd', atMost: 2 }, { to: 'bare ws and node-pty' }],
     contenders: onEachServer(async (server, scope) => {
       const [{ ask }, { file }] = [await scope.start('flood-viewer', server.address), colouredLog(scope)];
       return async () => {

@@ -86,7 +86,10 @@ export class CallingEnd implements AnyService, End {
           control,
           params: checkParams(control, controlRow, given),
         };
-        return this.#ask(errand.lane, frame, controlRow, errand.id).answer?.promise;
+        const { answer } = this.#ask(errand.lane, frame, controlRow, errand.id);
+        // Someone is waiting to see their keystroke.
+        if (controlRow.echoes) this.#sender?.flush();
+        return answer?.promise;
       },
     });
     try {

@@ -51,7 +51,7 @@ export function toJsonText(
 ): string {
   let flaw: string | undefined;
   try {
-    flaw = flawIn(value, artifactDepth, { nodes: artifactBytes });
+    if (typeof value !== 'string') flaw = flawIn(value, artifactDepth, { nodes: artifactBytes });
     if (!flaw) {
       const text = JSON.stringify(value) as string | undefined;
       if (text !== undefined && !exceeds(text, artifactBytes)) return text;

@@ -1,6 +1,6 @@
 // One caller's stream of a call: its events from some point on, and its result.
 import type { CallEmission } from '../../core/api/calls.js';
-import { noop } from '../../core/async.js';
+import { nextTurn, noop } from '../../core/async.js';
 import { CallboardError, invalid, quote } from '../../core/errors.js';
 import type { Source } from '../../core/source.js';
 import type { Cursor } from './event-log.js';
@@ -67,6 +67,8 @@ export function openCallSource(
         const batch = cursor && log.take(cursor);
         if (batch || call.ended) return batch;
         await log.changed.wait();
+        // A tool that emits in a loop would otherwise cost a frame for each event.
+        if (!call.ended) await nextTurn();
       }
       return undefined;
     },

@@ -54,12 +54,15 @@ export class EventLog {
   /** The reader's next events as a JSON array, if it has any. */
   take(cursor: Cursor): string | undefined {
     if (cursor.seq === this.seq) return undefined;
-    let batch = '';
-    while (cursor.seq < this.seq && batch.length < BATCH_CHARS) {
-      batch += (batch ? ',' : '[') + this.#events.at(cursor.seq++ - this.oldestSince);
+    // Joined at once: a chain of pieces would stay in memory, piece by piece, until it is acknowledged.
+    const batch: string[] = [];
+    for (let chars = 0; cursor.seq < this.seq && chars < BATCH_CHARS; ) {
+      const text = this.#events.at(cursor.seq++ - this.oldestSince) as string;
+      batch.push(text);
+      chars += text.length;
     }
     this.#dropTaken();
-    return `${batch}]`;
+    return `[${batch.join(',')}]`;
   }
 
   #dropTaken(): void {

@@ -79,7 +79,7 @@ export class RunningCall {
   #outputText: string | undefined;
   /** What the chart did with the emission just sent to it. */
   #fate: 'forwarded' | 'refused' | 'late' = 'late';
-  #sliceStart = performance.now();
+  #sliceStart = Date.now();
 
   constructor(record: CallRecord, spec: CallSpec, home: CallHome) {
     const { stage } = home;
@@ -151,11 +151,12 @@ export class RunningCall {
 
   emit(kind: Emission['kind'], value: unknown): Promise<boolean> {
     const forwarded = this.offer(kind, value);
-    if (!this.#readersTrail && performance.now() - this.#sliceStart < SLICE_MS) return forwarded ? YES : NO;
+    if (!this.#readersTrail && Math.abs(Date.now() - this.#sliceStart) < SLICE_MS)
+      return forwarded ? YES : NO;
     return this.room()
       .then(nextTurn)
       .then(() => {
-        this.#sliceStart = performance.now();
+        this.#sliceStart = Date.now();
         return forwarded;
       });
   }

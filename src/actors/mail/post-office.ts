@@ -83,19 +83,21 @@ export class PostOffice {
     return this.#work(({ store }) => store.participants());
   }
 
-  send({ from, to, subject = '', body, key, ...start }: SendOptions): Promise<SendReceipt> {
+  send(start: SendOptions): Promise<SendReceipt> {
+    const { from, to, subject = '', body, key } = start;
     const { name, path = '', alias: joined = '' } = parseAddress(to);
     const named = start.alias ? checkedAlias(start.alias) : '';
     if (joined && named && joined !== named) {
       const cause = `The address names the conversation ${quote(joined)}, and alias names ${quote(named)}.`;
       throw invalid(`${cause} Give one; if the address means a dotted directory, end it with "/".`);
     }
-    const place = { path, alias: joined || named, mayStart: !joined || named !== '' };
     const workspace = normalPath(start.workspace ?? '');
     return this.#post(body, async (store) => ({
       from: await findParticipant(store, from, 'sender'),
       to: await findParticipant(store, name, 'recipient'),
-      ...place,
+      path,
+      alias: joined || named,
+      mayStart: !joined || named !== '',
       workspace,
       inReplyTo: null,
       subject,

@@ -184,7 +184,18 @@ export class Writer {
     if (state !== row.state && draft.events.length > 0) return undefined;
 
     const { workspace, streak } = next.context;
-    const after = { ...row, state, workspace, streak, version, updatedAt: this.#stage.clock.now() };
+    const { alias, subject, messages, createdAt } = row;
+    const after = {
+      alias,
+      state,
+      workspace,
+      subject,
+      messages,
+      createdAt,
+      updatedAt: this.#stage.clock.now(),
+      streak,
+      version,
+    };
     draft.conversation = after;
     draft.snapshot = next;
     draft.events.push(event);

@@ -1,0 +1,53 @@
+// Single parts of a board, with nothing around them, to show what bounds the whole. Each gives its rate a second.
+import { callMachine } from 'callboard/machines';
+import { createActor } from 'xstate';
+import { rowOf } from '../../dist/actors/mail/letter.js';
+import { sqliteMail } from '../../dist/adapters/sqlite-mail-store.js';
+import { rateOf } from '../support.js';
+import { answer, settings } from './answer.js';
+
+const start = () => createActor(callMachine, { input: { timeoutMs: 300_000, graceMs: 2000 } }).start();
+
+function perSecond(count, work) {
+  const began = performance.now();
+  for (let n = 0; n < count; n++) work();
+  return (count / (performance.now() - began)) * 1000;
+}
+
+const store = await sqliteMail(async () => settings.dir)({ deliverable() {}, changed() {} });
+const versions = [];
+
+answer(
+  {},
+  {
+    calls: (count) => perSecond(count, () => start().send({ type: 'finished' })),
+    artifacts(count) {
+      const actor = start();
+      return perSecond(count, () => actor.send({ type: 'emit', kind: 'artifact', value: '' }));
+    },
+    mail: ({ count, body }) =>
+      rateOf(count, 64, (sender) => {
+        const version = (versions[sender] = (versions[sender] ?? 0) + 1);
+        const conversation = {
+          alias: `c${sender}`,
+          state: 'open',
+          workspace: '/repo',
+          subject: '',
+          messages: version,
+          streak: 0,
+          version,
+          createdAt: 0,
+          updatedAt: 0,
+        };
+        const letter = {
+          from: { name: 'user' },
+          to: { name: 'coder' },
+          path: '',
+          inReplyTo: null,
+          subject: '',
+          body,
+        };
+        return store.append({ conversation, messages: [rowOf(letter, conversation, 'queued', Date.now())] });
+      }),
+  },
+);
