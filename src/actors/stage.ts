@@ -17,6 +17,7 @@ import type { Limits } from '../core/limits.js';
 import type { Logger } from '../core/log.js';
 import type { ActorLabel } from '../core/ports/observer.js';
 import type { Source } from '../core/source.js';
+import { Delays } from './delays.js';
 import type { Entry } from './inspection/entry.js';
 import { Journal } from './inspection/journal.js';
 
@@ -64,6 +65,7 @@ export class Stage implements Surroundings {
     // XState copies each inspection event to add a field that only other inspectors need, which is a
     // quarter of an artifact's cost. If this member is ever renamed, the line does nothing.
     if (!this.#inspect) Object.assign(actor.system, { _sendInspectionEvent: inspect });
+    actor.system.scheduler = new Delays(clock);
     actor.subscribe({
       error: (err) => {
         this.logger.error({ kind: label.kind, id: label.id, err }, 'a chart threw');

@@ -78,6 +78,7 @@ export class Sender {
   /** Lanes that wait on a large parcel, in the order of their next turn. */
   readonly #lanes = new Map<Lane, Fifo<Item>>();
   readonly #unhurried: Frame[] = [];
+  #echoTimer: unknown;
   #batch = '';
   #flushScheduled = false;
   #waitingBytes = 0;
@@ -100,11 +101,12 @@ export class Sender {
     this.#write({ text: JSON.stringify(frame) });
   }
 
-  /** For frames that need no order and can wait a millisecond, which then share one message. */
-  sendSoon(frame: Frame): void {
-    if (this.#unhurried.push(frame) > 1) return;
-    setTimeout(() => {
-      for (const waiting of this.#unhurried.splice(0)) this.sendNow(waiting);
+  /** For frames that need no order, and should not be ahead of an echo: they wait for one, for up to 1 ms. */
+  sendAfterEcho(frame: Frame): void {
+    this.#unhurried.push(frame);
+    this.#echoTimer ??= setTimeout(() => {
+      this.#echoTimer = undefined;
+      this.#sendUnhurried();
     }, 1);
   }
 
@@ -155,6 +157,11 @@ export class Sender {
     viewOf(message).setUint32(1, item.stream);
     message.set(item.bytes, STREAM_HEADER_BYTES);
     this.#wire.send(message, returnBuffer);
+    this.#sendUnhurried();
+  }
+
+  #sendUnhurried(): void {
+    for (const frame of this.#unhurried.splice(0)) this.sendNow(frame);
   }
 
   #scheduleFlush(): void {

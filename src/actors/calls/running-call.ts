@@ -238,6 +238,7 @@ export class RunningCall {
     this.#outputText = undefined;
     this.#record.lastSeq = this.log.seq;
     this.#record.live = undefined;
+    calls.delete(this.#actor);
     this.#result.resolve(text);
     this.log.changed.wake();
     this.#home.feed.publishText(

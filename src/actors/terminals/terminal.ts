@@ -41,8 +41,7 @@ export interface Follower {
   released(): void;
 }
 
-const encoder = new TextEncoder();
-const toBytes = (data: string | Uint8Array) => (typeof data === 'string' ? encoder.encode(data) : data);
+const toBytes = (data: string | Uint8Array) => (typeof data === 'string' ? Buffer.from(data) : data);
 
 const terminals = new WeakMap<AnyActorRef, Terminal>();
 const of = ({ self }: { self: AnyActorRef }) => terminals.get(self) as Terminal;
@@ -208,7 +207,7 @@ export class Terminal {
   }
 
   #typeAs(viewer: Viewer, data: string | Uint8Array) {
-    if (this.#can('write') && !this.#audience.has(viewer)) throw streamEnded();
+    if (!this.#audience.has(viewer) && this.#can('write')) throw streamEnded();
     return this.write(this.#follower?.fromViewer(toBytes(data)) ?? data);
   }
 
