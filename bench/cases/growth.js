@@ -10,12 +10,13 @@ import { root } from '../../scripts/setup.js';
 import { median, rateOf, scoped, timesOf } from '../support.js';
 import { withCast } from './mail.js';
 
+/** Never a bare integer, since an object puts such a key first. */
+const labelOf = (size) => `with ${size.toLocaleString('en')}`;
+
 /** The larger is under test. A cost that is flat may still differ by this much from noise and caches. */
 const bySize = (sizes, prepare) => ({
-  contenders: Object.fromEntries(
-    sizes.map((size) => [size.toLocaleString('en'), (scope) => prepare(scope, size)]),
-  ),
-  goals: [{ to: sizes[1].toLocaleString('en'), atMost: 1.5 }],
+  contenders: Object.fromEntries(sizes.map((size) => [labelOf(size), (scope) => prepare(scope, size)])),
+  goals: [{ to: labelOf(sizes[1]), atMost: 1.5 }],
 });
 
 const IDLE = { shell: '/bin/sh', args: [], env: { PS1: '$ ' }, forwardEnv: [] };
