@@ -1,7 +1,8 @@
 // The entry point `callboard/client` in Node. Whatever is exported here is kept for good.
 import { connectOver, type ConnectOptions as LinkOptions, parseHostUrl } from './client/connect.js';
 import type { Callboard } from './core/api/board.js';
-import { type DialTls, openNodeSocket } from './server/node-socket.js';
+import type { DialTls } from './server/dial-tls.js';
+import { openNodeSocket } from './server/node-socket.js';
 
 export { actorsFor, type ParentEvent } from './client/embedded/actors-for.js';
 export type * from './core/api/index.js';

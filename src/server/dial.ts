@@ -6,8 +6,9 @@ import { disconnected } from '../client/link.js';
 import type { Callboard } from '../core/api/board.js';
 import { type ErrorInfo, infoOf } from '../core/errors.js';
 import { checkedNodeId, newId } from '../core/id.js';
+import type { DialTls } from './dial-tls.js';
 import { hostingLink } from './hosting-link.js';
-import { type DialTls, openNodeSocket } from './node-socket.js';
+import { openNodeSocket } from './node-socket.js';
 
 export interface DialOptions {
   /** The plane's. */

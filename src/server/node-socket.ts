@@ -5,15 +5,7 @@ import { deferred, noop, onAbort } from '../core/async.js';
 import { CallboardError, invalid } from '../core/errors.js';
 import { MAX_MESSAGE_BYTES } from '../protocol/frames.js';
 import type { Wire } from '../protocol/wire.js';
-
-/** PEM text, as Node's `tls` takes it. */
-export interface DialTls {
-  /** The authority to trust instead of the system's, or the host's own self-signed certificate. */
-  ca?: string | Uint8Array;
-  /** A client certificate, if the host asks for one. */
-  cert?: string | Uint8Array;
-  key?: string | Uint8Array;
-}
+import type { DialTls } from './dial-tls.js';
 
 /** Compression would cost more time than it saves on a local link, and memory on every one. */
 export const SOCKET_OPTIONS = { maxPayload: MAX_MESSAGE_BYTES, perMessageDeflate: false };
