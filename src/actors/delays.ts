@@ -5,26 +5,27 @@ import type { Clock } from '../core/clock.js';
 
 export class Delays {
   readonly #clock: Clock;
-  #timers: { id: string | undefined; timer: unknown }[] = [];
+  #timers: { source: AnyActorRef; id: string | undefined; timer: unknown }[] = [];
 
   constructor(clock: Clock) {
     this.#clock = clock;
   }
 
-  schedule(_source: AnyActorRef, target: AnyActorRef, event: AnyEventObject, delayMs: number, id?: string) {
+  schedule(source: AnyActorRef, target: AnyActorRef, event: AnyEventObject, delayMs: number, id?: string) {
     const timer = this.#clock.setTimeout(() => {
       this.#timers = this.#timers.filter((other) => other.timer !== timer);
       target.send(event);
     }, delayMs);
-    this.#timers.push({ id, timer });
+    this.#timers.push({ source, id, timer });
   }
 
-  cancel(_source: AnyActorRef, id: string): void {
-    const index = this.#timers.findLastIndex((each) => each.id === id);
+  cancel(source: AnyActorRef, id: string): void {
+    const index = this.#timers.findLastIndex((each) => each.source === source && each.id === id);
     if (index >= 0) this.#clock.clearTimeout(this.#timers.splice(index, 1)[0]?.timer);
   }
 
-  cancelAll(): void {
-    for (const { timer } of this.#timers.splice(0)) this.#clock.clearTimeout(timer);
+  cancelAll(source: AnyActorRef): void {
+    for (const each of this.#timers) if (each.source === source) this.#clock.clearTimeout(each.timer);
+    this.#timers = this.#timers.filter((each) => each.source !== source);
   }
 }
