@@ -19,6 +19,9 @@ import type { Wire } from './wire.js';
 /** A batch is sent when it passes this, and a longer frame is a parcel; so UTF-8 keeps both under the limit. */
 const BATCH_CHARS = 128 * 1024;
 
+/** With everything in one batch, the two ends would take turns to be idle. */
+const BATCH_FRAMES = 32;
+
 /** What may wait to be sent, in multiples of the largest value. */
 const BACKLOG_VALUES = 4;
 
@@ -80,6 +83,7 @@ export class Sender {
   readonly #unhurried: Frame[] = [];
   #echoTimer: unknown;
   #batch = '';
+  #batchFrames = 0;
   #flushScheduled = false;
   #waitingBytes = 0;
   #piecesInFlight = 0;
@@ -141,12 +145,13 @@ export class Sender {
     if (!this.#batch) return;
     this.#wire.send(`${this.#batch}]`);
     this.#batch = '';
+    this.#batchFrames = 0;
   }
 
   #write(item: Item): void {
     if ('text' in item) {
       this.#batch += (this.#batch ? ',' : '[') + item.text;
-      if (this.#batch.length > BATCH_CHARS) this.flush();
+      if (++this.#batchFrames === BATCH_FRAMES || this.#batch.length > BATCH_CHARS) this.flush();
       else this.#scheduleFlush();
       return;
     }
