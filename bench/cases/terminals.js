@@ -63,10 +63,13 @@ const onEachServer = (prepare) =>
     ]),
   );
 
+/** Enough for a hundred to lie beyond the 99th percentile, and for the warm-up to see V8's compiler out. */
+const KEYS = 10_000;
+
 async function echoTimes({ view }) {
   const { tally, write, close } = await view('stty raw -echo; printf .; exec cat');
   await tally.reach(1);
-  const times = await timesOf(3000, (n) => {
+  const times = await timesOf(KEYS, (n) => {
     void write('k');
     return tally.reach(n + 2);
   });
