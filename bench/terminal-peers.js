@@ -10,6 +10,7 @@ import { program, timed } from './support.js';
 export class Tally {
   bytes = 0;
   crc = 0;
+  error;
   #waiting;
 
   add(chunk) {
@@ -19,6 +20,7 @@ export class Tally {
   }
 
   fail(error) {
+    this.error = error;
     this.#waiting?.reject(error);
   }
 

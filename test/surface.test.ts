@@ -1,6 +1,6 @@
 // Whatever is listed in surface.txt is kept for good. A line may be added, with `npm test -- -u`; none may go.
-import { readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { expect, it } from 'vitest';
 import { shapeOf } from '../scripts/docs/shapes.js';
 import { program } from '../src/cli/program.js';
@@ -10,24 +10,33 @@ import { browserTools, createCallboard, mailTools, shellTools } from '../src/ind
 import { CHARTS } from '../src/machines/charts.js';
 import { CALLER_FRAMES, HANDSHAKE_FRAMES, HOST_FRAMES, LINK_FRAMES } from '../src/protocol/frames.js';
 import { REQUESTS, STREAMS } from '../src/protocol/table.js';
+import { exportsOf, membersOf } from './support/declarations.js';
 
-/** Values and types alike, from the declarations that users get. */
-function exportsOf(file) {
-  const text = readFileSync(file, 'utf8');
-  const all = (pattern) => [...text.matchAll(pattern)].map(([, found]) => found);
-  return [
-    ...all(/^export (?:declare )?(?:const|function|class|type|interface) (\w+)/gm),
-    ...all(/^export (?:type )?\{([^}]*)\}/gm).flatMap((list) => list.match(/\w+(?=\s*(,|$))/g) ?? []),
-    ...all(/^export (?:type )?\* from '(.*)\.js'/gm).flatMap((path) =>
-      exportsOf(join(dirname(file), `${path}.d.ts`)),
-    ),
-  ];
+async function entryLines(path, { types, ...conditions }, seen) {
+  if (!types) {
+    const each = Object.entries(conditions).map(([name, inner]) =>
+      entryLines(`${path}(${name})`, inner, seen),
+    );
+    return (await Promise.all(each)).flat();
+  }
+  const values = await import(resolve(conditions.default));
+  return exportsOf(types).flatMap((name) => [
+    `export ${path} ${name in values ? '' : 'type '}${name}`,
+    ...membersOf(types, name, seen).map((line) => `declared ${line}`),
+  ]);
 }
 
-const entriesOf = (path, { types, ...conditions }) =>
-  types
-    ? exportsOf(types).map((name) => `export ${path} ${name}`)
-    : Object.entries(conditions).flatMap(([name, inner]) => entriesOf(`${path}(${name})`, inner));
+const variables = () =>
+  new Set(
+    readdirSync('src', { recursive: true })
+      .filter((file) => file.endsWith('.ts'))
+      .flatMap((file) => readFileSync(join('src', file), 'utf8').match(/\bCALLBOARD_[A-Z_]+/g) ?? []),
+  );
+
+const inputOf = ({ properties, required = [] }) =>
+  Object.entries(properties)
+    .map(([name, { type = 'any' }]) => `${name}${required.includes(name) ? '' : '?'}:${type}`)
+    .join(' ');
 
 const flagsOf = (command, path) => [
   `command ${path} ${command.registeredArguments.map((argument) => argument.name()).join(' ')}`.trim(),
@@ -49,8 +58,13 @@ it('has the exports, methods, flags, frames, codes, limits, tools and states tha
   ];
   const { './package.json': _, ...entries } = JSON.parse(readFileSync('package.json', 'utf8')).exports;
   const board = await createCallboard({ tools: [...shellTools(), ...browserTools(), ...mailTools()] });
+  const seen = new Set();
+  const exported = Object.entries(entries).map(([path, entry]) =>
+    entryLines(path.replace('.', 'callboard'), entry, seen),
+  );
   const lines = [
-    ...Object.entries(entries).flatMap(([path, entry]) => entriesOf(path.replace('.', 'callboard'), entry)),
+    ...(await Promise.all(exported)).flat(),
+    ...[...variables()].map((name) => `variable ${name}`),
     ...Object.entries(board).flatMap(([area, members]) => [
       `board.${area}`,
       ...Object.keys(members).map((name) => `board.${area}.${name}`),
@@ -64,9 +78,7 @@ it('has the exports, methods, flags, frames, codes, limits, tools and states tha
     ...Object.entries({ error: ERROR_CODES, warning: WARNING_CODES, limit: DEFAULT_LIMITS }).flatMap(
       ([kind, table]) => Object.keys(table).map((name) => `${kind} ${name}`),
     ),
-    ...(await board.tools.list()).map(
-      ({ name, inputSchema }) => `tool ${name} ${Object.keys(inputSchema.properties).join(' ')}`,
-    ),
+    ...(await board.tools.list()).map(({ name, inputSchema }) => `tool ${name} ${inputOf(inputSchema)}`),
     ...Object.entries(CHARTS).map(
       ([kind, machine]) => `states ${kind} ${Object.keys(machine.states).join(' ')}`,
     ),

@@ -90,7 +90,12 @@ export const CASES = [
       const { terminals } = (await withTerminals(scope, count)).board;
       const view = await terminals.attach((await terminals.list())[0].id);
       const output = view.output[Symbol.asyncIterator]();
-      return () => timesOf(500, () => Promise.all([view.write('k'), output.next()])).then(median);
+      const echo = async () =>
+        assert.equal(
+          String.fromCharCode(...(await Promise.all([output.next(), view.write('k')]))[0].value),
+          'k',
+        );
+      return () => timesOf(500, echo).then(median);
     }),
   },
   {

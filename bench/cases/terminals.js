@@ -78,6 +78,15 @@ async function echoTimes({ view }) {
   return times;
 }
 
+const besideFlood = (figureOf) =>
+  onEachServer(async (server, scope) => {
+    const [{ ask }, { file }] = [await scope.start('flood-viewer', server.address), colouredLog(scope)];
+    return async () => {
+      await ask('begin', `while cat ${file}; do :; done`);
+      return figureOf({ times: await echoTimes(server), rate: await ask('end') });
+    };
+  });
+
 export const CASES = [
   {
     name: 'flood to one viewer',
@@ -116,15 +125,14 @@ export const CASES = [
     name: 'echo beside a flood',
     unit: 'p99 ms',
     goals: [{ to: 'ttyd', atMost: 2 }, { to: 'bare ws and node-pty' }],
-    contenders: onEachServer(async (server, scope) => {
-      const [{ ask }, { file }] = [await scope.start('flood-viewer', server.address), colouredLog(scope)];
-      return async () => {
-        await ask('begin', `while cat ${file}; do :; done`);
-        const times = await echoTimes(server);
-        assert((await ask('end')) > 2e6);
-        return quantile(times, 0.99);
-      };
-    }),
+    contenders: besideFlood(({ times }) => quantile(times, 0.99)),
+  },
+  {
+    // A server that starved the flood would have the better echo.
+    name: 'the flood beside that echo',
+    unit: 'MB/s',
+    goals: [{ to: 'ttyd' }],
+    contenders: besideFlood(({ rate }) => rate),
   },
   {
     name: "run('true')",

@@ -1,12 +1,17 @@
 // Single parts of a board, with nothing around them, to show what bounds the whole. Each gives its rate a second.
 import { callMachine } from 'callboard/machines';
 import { createActor } from 'xstate';
+import { Delays } from '../../dist/actors/delays.js';
 import { rowOf } from '../../dist/actors/mail/letter.js';
 import { sqliteMail } from '../../dist/adapters/sqlite-mail-store.js';
 import { rateOf } from '../support.js';
 import { answer, settings } from './answer.js';
 
-const start = () => createActor(callMachine, { input: { timeoutMs: 300_000, graceMs: 2000 } }).start();
+function start() {
+  const actor = createActor(callMachine, { input: { timeoutMs: 300_000, graceMs: 2000 } });
+  actor.system.scheduler = new Delays(globalThis);
+  return actor.start();
+}
 
 function perSecond(count, work) {
   const began = performance.now();

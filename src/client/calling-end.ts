@@ -87,8 +87,7 @@ export class CallingEnd implements AnyService, End {
           params: checkParams(control, controlRow, given),
         };
         const { answer } = this.#ask(errand.lane, frame, controlRow, errand.id);
-        // Someone is waiting to see their keystroke.
-        if (controlRow.echoes) this.#sender?.flush();
+        if (controlRow.urgent) this.#sender?.flush();
         return answer?.promise;
       },
     });

@@ -6,8 +6,11 @@ export type Chunk<Item> = Uint8Array | string | Item[];
 export interface Source<Head, Item, End = never, Controls = object> {
   /** What the reader learns when the stream opens. */
   head: Head;
-  /** One call at a time. `undefined` when all has been read; throws if something was missed. */
-  next(): Promise<Chunk<Item> | undefined>;
+  /**
+   * One call at a time. `undefined` when all has been read; throws if something was missed.
+   * A reader that pays for each chunk asks to `gather`: the source may then wait a turn for more.
+   */
+  next(gather?: boolean): Promise<Chunk<Item> | undefined>;
   /** How the stream's subject ended. It does not wait for the reader to catch up. */
   ended?: Promise<End>;
   /** What the reader may ask of the stream. */

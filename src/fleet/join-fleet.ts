@@ -1,6 +1,6 @@
 // Makes a board reachable over NATS, with no open port.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { z } from 'zod';
+import * as z from 'zod';
 import { behind } from '../client/facade/board.js';
 import type { Callboard } from '../core/api/board.js';
 import { deferred, noop } from '../core/async.js';

@@ -1,5 +1,5 @@
 // The frames of a link, and the one parser of them for both ends.
-import { z } from 'zod';
+import * as z from 'zod';
 import { CallboardError } from '../core/errors.js';
 import { describeIssues } from '../core/tool.js';
 import { count, delayMs, errorInfo, label } from './methods/common.js';

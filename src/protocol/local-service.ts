@@ -38,8 +38,8 @@ export class LocalStream implements AnyStream {
     return ignorable(this.#use((source) => source.ended ?? new Promise(noop)));
   }
 
-  next() {
-    return this.#use((source) => source.next());
+  next(gather?: boolean) {
+    return this.#use((source) => source.next(gather));
   }
 
   send(control: string, params: unknown): Promise<unknown> {

@@ -1,5 +1,5 @@
 // The shape of a row in the table of methods, and the service that the table describes.
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { Chunk, Source } from '../core/source.js';
 
 /** One question and its answer. The host checks `params`; `result` types the answer and documents it. */
@@ -13,8 +13,8 @@ export interface Request {
   resend?: true;
   /** It may wait, so its handler gets a signal. Others are spared the cost of one. */
   waits?: true;
-  /** Output is likely to follow at once, and should not queue behind its empty reply. */
-  echoes?: true;
+  /** Someone is watching for its effect, so it leaves at once and not with its batch. */
+  urgent?: true;
 }
 
 export interface StreamMethod {
@@ -41,7 +41,10 @@ export type ControlsOf<Row> = Row extends { controls: infer Controls } ? Control
 
 type Awaitable<T> = T | Promise<T>;
 
-export type RequestHandler<Row> = (params: ParamsOut<Row>, signal?: AbortSignal) => Awaitable<ResultOf<Row>>;
+export type RequestHandler<Row> = (
+  params: ParamsOut<Row>,
+  ...signal: Row extends { waits: true } ? [signal?: AbortSignal] : []
+) => Awaitable<ResultOf<Row>>;
 
 export type SourceOf<Row> = Source<
   HeadOf<Row>,
@@ -71,7 +74,7 @@ export interface Stream<Row> {
 export interface AnyStream {
   readonly opened: Promise<unknown>;
   readonly ended: Promise<unknown>;
-  next(): Promise<Chunk<unknown> | undefined>;
+  next(gather?: boolean): Promise<Chunk<unknown> | undefined>;
   send(control: string, params: unknown): Promise<unknown>;
   setAway(away: boolean): void;
   close(): Promise<void>;

@@ -1,5 +1,5 @@
 // A parcel is a frame that is large or holds bytes: its JSON, then its bytes, raw.
-import { z } from 'zod';
+import * as z from 'zod';
 import { checkFrame, type Frame, parseJson, protocolError } from './frames.js';
 
 type Path = (string | number)[];

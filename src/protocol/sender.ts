@@ -46,9 +46,9 @@ class Parcel {
     this.length = length;
   }
 
-  nextPiece(): Uint8Array {
+  nextPiece(wire: Wire): Uint8Array {
     const size = Math.min(PIECE_BYTES, this.length - this.sent);
-    const piece = takeBuffer(PIECE_HEADER_BYTES + size);
+    const piece = takeBuffer(PIECE_HEADER_BYTES + size, wire);
     const view = viewOf(piece);
     view.setUint8(0, PIECE);
     view.setUint32(1, this.id);
@@ -80,8 +80,6 @@ export class Sender {
   readonly #valueBytes: number;
   /** Lanes that wait on a large parcel, in the order of their next turn. */
   readonly #lanes = new Map<Lane, Fifo<Item>>();
-  readonly #unhurried: Frame[] = [];
-  #echoTimer: unknown;
   #batch = '';
   #batchFrames = 0;
   #flushScheduled = false;
@@ -97,21 +95,12 @@ export class Sender {
 
   /** Whether anything is still on its way out. */
   get busy(): boolean {
-    return this.#lanes.size > 0 || this.#unhurried.length > 0;
+    return this.#lanes.size > 0;
   }
 
   /** For frames that need no order, such as pings and credit. */
   sendNow(frame: Frame): void {
     this.#write({ text: JSON.stringify(frame) });
-  }
-
-  /** For frames that need no order, and should not be ahead of an echo: they wait for one, for up to 1 ms. */
-  sendAfterEcho(frame: Frame): void {
-    this.#unhurried.push(frame);
-    this.#echoTimer ??= setTimeout(() => {
-      this.#echoTimer = undefined;
-      this.#sendUnhurried();
-    }, 1);
   }
 
   /** Throws `OVERFLOW`, having sent nothing, if the value is too large or too much already waits. */
@@ -156,17 +145,12 @@ export class Sender {
       return;
     }
     this.flush();
-    if (item instanceof Parcel) return this.#wire.send(item.nextPiece(), returnBuffer);
-    const message = takeBuffer(STREAM_HEADER_BYTES + item.bytes.length);
+    if (item instanceof Parcel) return this.#wire.send(item.nextPiece(this.#wire), returnBuffer);
+    const message = takeBuffer(STREAM_HEADER_BYTES + item.bytes.length, this.#wire);
     message[0] = STREAM_BYTES;
     viewOf(message).setUint32(1, item.stream);
     message.set(item.bytes, STREAM_HEADER_BYTES);
     this.#wire.send(message, returnBuffer);
-    this.#sendUnhurried();
-  }
-
-  #sendUnhurried(): void {
-    for (const frame of this.#unhurried.splice(0)) this.sendNow(frame);
   }
 
   #scheduleFlush(): void {

@@ -45,7 +45,7 @@ export class HostedStream {
       if (row?.end)
         ended = this.stream.ended.then((end) => this.#sendJson({ t: 'ended', stream, end }), noop);
       while (!this.#closed) {
-        const chunk = await this.stream.next();
+        const chunk = await this.stream.next(true);
         if (chunk === undefined) break;
         this.#sendChunk(chunk);
         while (this.#keptBytes >= this.#windowBytes && !this.#closed) await this.#room.wait();

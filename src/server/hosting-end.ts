@@ -90,7 +90,6 @@ export class HostingEnd implements End {
       .then((result) => {
         requests.delete(id);
         if (sender !== this.#sender) return;
-        if (row?.echoes) return sender?.sendAfterEcho({ t: 'reply', id });
         const reply = { t: 'reply', id, result };
         sender?.send(id, row?.bytes ? pack(reply) : { text: JSON.stringify(reply) });
       })

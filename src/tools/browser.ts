@@ -1,5 +1,5 @@
 // The built-in tools that drive a session's own page.
-import { z } from 'zod';
+import * as z from 'zod';
 import { invalid } from '../core/errors.js';
 import type { BrowserOptions, Tab, Target } from '../core/ports/browser.js';
 import { defineTool, describeIssues, type Tool, type ToolContext } from '../core/tool.js';

@@ -1,5 +1,5 @@
 // The tool `exec`: one command, without a terminal.
-import { z } from 'zod';
+import * as z from 'zod';
 import { Clip } from '../core/clip.js';
 import { defineTool } from '../core/tool.js';
 import { hostOf } from '../core/tool-host.js';

@@ -1,5 +1,5 @@
 // The tools with which a model sends and reads mail, always as the agent that its call names.
-import { z } from 'zod';
+import * as z from 'zod';
 import { nameKey } from '../core/address.js';
 import type { SendReceipt } from '../core/api/mail.js';
 import { onAbort } from '../core/async.js';

@@ -1,5 +1,5 @@
 // The tools with which a model keeps terminals open and drives them.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Screen } from '../core/api/screens.js';
 import type { TerminalInfo } from '../core/api/terminals.js';
 import { noop } from '../core/async.js';

@@ -107,6 +107,9 @@ it.each([
 it('loads nothing of the host for a client command', async () => {
   const { run } = await cliWithHost();
   const { stderr } = await run(['tools'], { env: { NODE_DEBUG: 'esm' } });
-  expect(stderr).toMatch(/dist\/chunks\//);
-  expect(stderr.match(/chunks\/host-|node_modules\/pino\b/g)).toBeNull();
+  const chunks = [...new Set(stderr.match(/dist\/chunks\/[\w-]+\.js/g))];
+  const sources = chunks.flatMap((chunk) => readFileSync(chunk, 'utf8').match(/(?<=^\/\/ )src\/.*/gm) ?? []);
+  expect(sources).toContain('src/client/connect.ts');
+  expect(sources.filter((source) => source.startsWith('src/actors/'))).toEqual([]);
+  expect(stderr).not.toMatch(/node_modules\/pino\b/);
 });

@@ -180,4 +180,16 @@ onEveryTransport("a terminal's output", (setUp) => {
     }
     expect(readFileSync(bystander, 'utf8')).toBe('');
   });
+
+  it('comes in chunks that own their memory, so that each can be transferred', async () => {
+    const { board } = await setUp();
+    const { path, bytes } = noiseFile(500_000);
+    const { id, go } = await armed(board, `cat ${path}`);
+    const view = await board.terminals.attach(id);
+    await go();
+    const moved = (await collect(view.output)).map((chunk) =>
+      structuredClone(chunk, { transfer: [chunk.buffer] }),
+    );
+    expect(hashOf(Buffer.concat(moved))).toBe(hashOf(bytes));
+  });
 });

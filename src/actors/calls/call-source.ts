@@ -62,13 +62,12 @@ export function openCallSource(
   return {
     head: undefined,
     ended: call.resultText.then((text) => resultEvent(record, JSON.parse(text))),
-    async next() {
+    async next(gather) {
       while (!closed) {
         const batch = cursor && log.take(cursor);
         if (batch || call.ended) return batch;
         await log.changed.wait();
-        // A tool that emits in a loop would otherwise cost a frame for each event.
-        if (!call.ended) await nextTurn();
+        if (gather && !call.ended) await nextTurn();
       }
       return undefined;
     },

@@ -5,12 +5,15 @@ import { TOOL_HOST, type ToolHost } from '../../core/tool-host.js';
 import type { CallRecord } from './record.js';
 import type { CallHome, RunningCall } from './running-call.js';
 
+/** Not a private member, which a proxy of the context, or an object made from it, could not read. */
+const CALL = Symbol('call');
+
 export class Context implements ToolContext {
   /** One getter for all contexts: a literal with its own would cost each call a hidden class. */
   static readonly #signal = {
     enumerable: true,
     get(this: Context) {
-      return this.#call.signal;
+      return this[CALL].signal;
     },
   };
 
@@ -20,9 +23,9 @@ export class Context implements ToolContext {
   readonly agent: string;
   readonly board: Callboard;
   readonly [TOOL_HOST]: ToolHost;
-  readonly emit = (artifact: unknown) => this.#call.emit('artifact', artifact);
-  readonly progress = (text: string) => this.#call.emit('progress', String(text));
-  readonly #call: RunningCall;
+  readonly emit = (artifact: unknown) => this[CALL].emit('artifact', artifact);
+  readonly progress = (text: string) => this[CALL].emit('progress', String(text));
+  readonly [CALL]: RunningCall;
 
   constructor({ id, session }: CallRecord, agent: string, home: CallHome, call: RunningCall) {
     this.callId = id;
@@ -30,7 +33,7 @@ export class Context implements ToolContext {
     this.agent = agent;
     this.board = home.board();
     this[TOOL_HOST] = home.toolHost;
-    this.#call = call;
+    this[CALL] = call;
     Object.defineProperty(this, 'signal', Context.#signal);
   }
 }

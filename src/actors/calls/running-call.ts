@@ -80,7 +80,7 @@ export class RunningCall {
   #outputText: string | undefined;
   /** What the chart did with the emission just sent to it. */
   #fate: 'forwarded' | 'refused' | 'late' = 'late';
-  #sliceStart = Date.now();
+  #sliceStart = performance.now();
 
   constructor(record: CallRecord, spec: CallSpec, home: CallHome) {
     const { stage } = home;
@@ -152,12 +152,11 @@ export class RunningCall {
 
   emit(kind: Emission['kind'], value: unknown): Promise<boolean> {
     const forwarded = this.offer(kind, value);
-    if (!this.#readersTrail && Math.abs(Date.now() - this.#sliceStart) < SLICE_MS)
-      return forwarded ? YES : NO;
+    if (!this.#readersTrail && performance.now() - this.#sliceStart < SLICE_MS) return forwarded ? YES : NO;
     return this.room()
       .then(nextTurn)
       .then(() => {
-        this.#sliceStart = Date.now();
+        this.#sliceStart = performance.now();
         return forwarded;
       });
   }

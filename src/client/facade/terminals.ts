@@ -1,7 +1,6 @@
 // `board.terminals` and its views, on top of a service.
 import type { Terminals, TerminalView, ViewEnd, ViewEvent } from '../../core/api/terminals.js';
 import { deferred, ignorable } from '../../core/async.js';
-import { LocalStream } from '../../protocol/local-service.js';
 import type { Service, StreamOf } from '../../protocol/table.js';
 import { BatchIterator, itemsOf } from './iterate.js';
 
@@ -14,16 +13,12 @@ async function viewOf(stream: StreamOf<'terminals.attach'>): Promise<TerminalVie
   const ended = deferred<ViewEnd>();
   stream.ended.then(ended.resolve, () => ended.resolve({ reason: 'disconnected', exitCode: null }));
 
-  // In process a chunk is part of the ring, which the caller must not be able to change.
-  const mine = (bytes: Uint8Array) =>
-    stream instanceof LocalStream
-      ? new Uint8Array(bytes)
-      : new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length);
   const events = new BatchIterator<ViewEvent>(
     async () => {
       const chunk = await stream.next();
       if (chunk === undefined) return undefined;
-      if (chunk instanceof Uint8Array) return [{ type: 'data', data: mine(chunk) }];
+      // A copy, since a chunk shares its memory with the ring, or with other messages.
+      if (chunk instanceof Uint8Array) return [{ type: 'data', data: new Uint8Array(chunk) }];
       const resizes = itemsOf(chunk).filter((item) => item.type === 'resize');
       size = resizes.at(-1) ?? size;
       return resizes;

@@ -1,5 +1,5 @@
 // The rows for the board as a whole.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { BoardEvent } from '../../core/api/board.js';
 import type { StreamMethod } from '../method.js';
 import { label } from './common.js';

@@ -1,5 +1,5 @@
 // The rows for tools and their calls.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { CallEvent, CallInfo, CallResult, ToolInfo } from '../../core/api/calls.js';
 import type { Request, StreamMethod } from '../method.js';
 import { count, delayMs, errorInfo, id, label, none } from './common.js';

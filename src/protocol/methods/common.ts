@@ -1,5 +1,5 @@
 // Schemas that several methods share.
-import { z } from 'zod';
+import * as z from 'zod';
 import { MAX_DELAY_MS } from '../../core/limits.js';
 
 export const none = z.object({});

@@ -1,5 +1,5 @@
 // The rows for inspection.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ActorDetail, OutboxInfo, Overview, TrackedMessage } from '../../core/api/inspector.js';
 import type { Request, StreamMethod } from '../method.js';
 import { warning } from './board.js';

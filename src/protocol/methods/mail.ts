@@ -1,5 +1,5 @@
 // The rows for mail.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Conversation, Message, Participant, SendReceipt } from '../../core/api/mail.js';
 import type { Request, StreamMethod } from '../method.js';
 import { byId, count, id, label, none } from './common.js';

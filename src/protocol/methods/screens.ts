@@ -1,5 +1,5 @@
 // The rows for terminals as an agent drives them.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { RunResult, Screen } from '../../core/api/screens.js';
 import type { Request } from '../method.js';
 import { byId, count, delayMs, id, osText } from './common.js';

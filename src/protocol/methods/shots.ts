@@ -1,5 +1,5 @@
 // The rows for screenshots.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Provider, ShotReceipt } from '../../core/api/shots.js';
 import type { Request } from '../method.js';
 import { bytes, count, label, osText } from './common.js';

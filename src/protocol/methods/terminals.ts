@@ -1,5 +1,5 @@
 // The rows for terminals.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { TerminalInfo, ViewEnd, ViewStart } from '../../core/api/terminals.js';
 import type { Request, StreamMethod } from '../method.js';
 import { byId, bytes, count, id, label, none, osText } from './common.js';
@@ -83,7 +83,7 @@ export const terminalStreams = {
         about: 'Types into the terminal.',
         params: z.object({ data: input }),
         bytes: true,
-        echoes: true,
+        urgent: true,
       },
       resize: {
         about: "Reports this viewer's size; gives the agreed one.",

@@ -1,5 +1,5 @@
 // The rows for the next model request.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Request, StreamMethod } from '../method.js';
 import { callResult } from './calls.js';
 import { count, label } from './common.js';
