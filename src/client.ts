@@ -1,5 +1,5 @@
 // The entry point `callboard/client` in Node. Whatever is exported here is kept for good.
-import { connectOver, type ConnectOptions as LinkOptions, parseHostUrl } from './client/connect.js';
+import { connectOver, type ConnectOptions as LinkOptions } from './client/connect.js';
 import type { Callboard } from './core/api/board.js';
 import type { DialTls } from './server/dial-tls.js';
 import { openNodeSocket } from './server/node-socket.js';
@@ -15,10 +15,5 @@ export interface ConnectOptions extends LinkOptions {
 
 /** The board of the host at `url`. */
 export async function connect(url: string, options: ConnectOptions = {}): Promise<Callboard> {
-  const host = parseHostUrl(url);
-  const token = options.token ?? host.token;
-  return connectOver((signal) => openNodeSocket(host.url, options.tls, signal), host.peer, {
-    ...options,
-    token,
-  });
+  return connectOver((full, signal) => openNodeSocket(full, options.tls, signal), url, options);
 }

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, it } from 'vitest';
 import { shapeOf } from '../scripts/docs/shapes.js';
+import { EXIT } from '../src/cli/exit.js';
 import { program } from '../src/cli/program.js';
 import { ERROR_CODES, WARNING_CODES } from '../src/core/errors.js';
 import { DEFAULT_LIMITS } from '../src/core/limits.js';
@@ -40,6 +41,7 @@ const inputOf = ({ properties, required = [] }) =>
 
 const flagsOf = (command, path) => [
   `command ${path} ${command.registeredArguments.map((argument) => argument.name()).join(' ')}`.trim(),
+  ...command.aliases().map((alias) => `command ${path} also ${alias}`),
   ...command.options.map(({ flags }) => `flag ${path} ${flags}`),
   ...command.commands.flatMap((inner) => flagsOf(inner, `${path} ${inner.name()}`)),
 ];
@@ -69,6 +71,7 @@ it('has the exports, methods, flags, frames, codes, limits, tools and states tha
       `board.${area}`,
       ...Object.keys(members).map((name) => `board.${area}.${name}`),
     ]),
+    ...Object.entries(EXIT).map(([name, code]) => `exit ${name} ${code}`),
     ...flagsOf(program, 'callboard'),
     ...[HANDSHAKE_FRAMES, LINK_FRAMES, CALLER_FRAMES, HOST_FRAMES]
       .flat()

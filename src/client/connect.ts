@@ -5,9 +5,11 @@ import { type Clock, systemClock } from '../core/clock.js';
 import { invalid, quote } from '../core/errors.js';
 import { type Limits, resolveLimits } from '../core/limits.js';
 import { type Logger, silentLogger } from '../core/log.js';
+import { refuseMisspelt } from '../core/near.js';
+import type { Wire } from '../protocol/wire.js';
 import { CallingEnd } from './calling-end.js';
 import { boardOf } from './facade/board.js';
-import { createDial, type OpenWire } from './handshake.js';
+import { createDial } from './handshake.js';
 import { disconnected, Link } from './link.js';
 
 export interface ConnectOptions {
@@ -22,6 +24,8 @@ export interface ConnectOptions {
   logger?: Logger;
   clock?: Clock;
 }
+
+const OPTIONS = ['token', 'reconnect', 'onChange', 'limits', 'logger', 'clock', 'tls'];
 
 const SCHEMES: Record<string, string> = { 'ws:': 'ws:', 'wss:': 'wss:', 'http:': 'ws:', 'https:': 'wss:' };
 
@@ -49,15 +53,26 @@ export function surroundingsOf({
   return { limits: resolveLimits(limits), logger, clock };
 }
 
-export async function connectOver(open: OpenWire, peer: string, options: ConnectOptions): Promise<Callboard> {
+export async function connectOver(
+  open: (url: string, signal: AbortSignal) => Promise<Wire>,
+  address: string,
+  options: ConnectOptions,
+): Promise<Callboard> {
+  refuseMisspelt('connect', options, OPTIONS);
+  const { url, peer, token } = parseHostUrl(address);
   const backstage = surroundingsOf(options);
   const end = new CallingEnd(backstage.limits);
   // A token read from a file or pasted often ends in a newline.
   const greeting = {
-    token: options.token?.trim(),
+    token: (options.token ?? token)?.trim(),
     graceMs: options.reconnect === false ? 0 : options.limits?.linkGraceMs,
   };
-  const dial = createDial(open, peer, () => greeting, backstage);
+  const dial = createDial(
+    (signal) => open(url, signal),
+    peer,
+    () => greeting,
+    backstage,
+  );
   const link = new Link({
     backstage,
     end,

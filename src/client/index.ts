@@ -1,7 +1,7 @@
 // The entry point `callboard/client` in a browser. Whatever is exported here is kept for good.
 import type { Callboard } from '../core/api/board.js';
 import { openBrowserSocket } from './browser-socket.js';
-import { type ConnectOptions, connectOver, parseHostUrl } from './connect.js';
+import { type ConnectOptions, connectOver } from './connect.js';
 
 export type * from '../core/api/index.js';
 export { CallboardError } from '../core/errors.js';
@@ -10,7 +10,5 @@ export type { ConnectOptions };
 
 /** The board of the host at `url`. */
 export async function connect(url: string, options: ConnectOptions = {}): Promise<Callboard> {
-  const host = parseHostUrl(url);
-  const token = options.token ?? host.token;
-  return connectOver((signal) => openBrowserSocket(host.url, signal), host.peer, { ...options, token });
+  return connectOver(openBrowserSocket, url, options);
 }

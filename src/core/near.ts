@@ -29,13 +29,32 @@ export function didYouMean(typed: string, names: Iterable<string>): string {
   return near.length ? ` Did you mean ${near.map(({ name }) => quote(name)).join(' or ')}?` : '';
 }
 
+/** Natural guesses: what a result, a flag or Node calls the same thing. */
+const MEANT = new Map(
+  Object.entries({
+    alias: ['conversation'],
+    conversation: ['alias'],
+    id: ['callId'],
+    shell: ['program', 'command'],
+    tls: ['cert', 'key', 'ca', 'tlsCert', 'tlsKey'],
+    hosts: ['allowHost', 'allowHosts'],
+    origins: ['allowOrigin', 'allowOrigins'],
+  }).flatMap(([meant, guesses]) => guesses.map((guess) => [guess, meant])),
+);
+
+/** A server may be passed as the options of `connect`, and its `close` is no misspelt `clock`. */
+const HARMLESS = ['signal', 'close'];
+
 /** Refuses an option that looks meant for one that is missing, which would be ignored in silence. */
 export function refuseMisspelt(what: string, given: unknown, known: string[]): void {
   for (const [name, value] of Object.entries(given ?? {})) {
-    if (value === undefined || name === 'signal' || known.includes(name)) continue;
+    if (value === undefined || HARMLESS.includes(name) || known.includes(name)) continue;
     if (name === '0')
       throw invalid(`The options of ${what} must be an object, with any of: ${known.join(', ')}.`);
     const missing = known.filter((each) => (given as Record<string, unknown>)[each] === undefined);
+    const meant = MEANT.get(name);
+    if (meant && missing.includes(meant))
+      throw invalid(`${what} has no option ${quote(name)}. Did you mean ${quote(meant)}?`);
     const times = missing.filter((each) => each.endsWith('Ms') && /^timeout|Ms$/.test(name));
     const near = didYouMean(name, missing) || didYouMean(times.at(-1) ?? name, times);
     if (near && name.length > 2) throw invalid(`${what} has no option ${quote(name)}.${near}`);

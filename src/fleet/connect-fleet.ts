@@ -1,4 +1,5 @@
 // An orchestrator's way to every node of a fleet, and to the mail that they share.
+
 import { createCallboard } from '../callboard.js';
 import { surroundingsOf } from '../client/connect.js';
 import type { Callboard } from '../core/api/board.js';
@@ -6,6 +7,7 @@ import type { Mail } from '../core/api/mail.js';
 import { checkedNodeId } from '../core/id.js';
 import type { Limits } from '../core/limits.js';
 import type { Logger } from '../core/log.js';
+import { refuseMisspelt } from '../core/near.js';
 import { type FleetCalls, fleetCalls } from './calls.js';
 import { Bus, type NatsOptions } from './connection.js';
 import { Directory, type FleetNode } from './directory.js';
@@ -32,6 +34,7 @@ export interface Fleet extends AsyncDisposable {
 }
 
 export async function connectFleet(options: FleetOptions): Promise<Fleet> {
+  refuseMisspelt('connectFleet', options, ['limits', 'logger']);
   const { limits, logger, ...nats } = options ?? {};
   const surroundings = surroundingsOf({ limits, logger });
   const postOffice = await createCallboard({ limits, logger, mail: natsMail(nats) });

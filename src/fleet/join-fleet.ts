@@ -1,4 +1,5 @@
 // Makes a board reachable over NATS, with no open port.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { behind } from '../client/facade/board.js';
@@ -6,6 +7,7 @@ import type { Callboard } from '../core/api/board.js';
 import { deferred, noop } from '../core/async.js';
 import { type ErrorInfo, infoOf, invalid, replaced } from '../core/errors.js';
 import { checkedNodeId, randomDigits } from '../core/id.js';
+import { refuseMisspelt } from '../core/near.js';
 import { Acceptor } from '../server/acceptor.js';
 import type { Seat } from '../server/dial.js';
 import { hostingLink } from '../server/hosting-link.js';
@@ -31,6 +33,7 @@ const RENEWALS_PER_SILENCE = 5;
 const LEAVE_MS = 2000;
 
 export async function joinFleet(board: Callboard, options: JoinOptions): Promise<Seat> {
+  refuseMisspelt('joinFleet', options, ['nodeId', 'labels']);
   const backstage = behind(board);
   const { nodeId: given, labels = {}, ...nats } = options ?? {};
   if (!LABELS.safeParse(labels).success)

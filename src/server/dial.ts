@@ -6,6 +6,7 @@ import { disconnected } from '../client/link.js';
 import type { Callboard } from '../core/api/board.js';
 import { type ErrorInfo, infoOf } from '../core/errors.js';
 import { checkedNodeId, newId } from '../core/id.js';
+import { refuseMisspelt } from '../core/near.js';
 import type { DialTls } from './dial-tls.js';
 import { hostingLink } from './hosting-link.js';
 import { openNodeSocket } from './node-socket.js';
@@ -28,6 +29,7 @@ export interface Seat extends AsyncDisposable {
 
 /** Rejects if the first attempt fails. After that it redials for as long as that could help. */
 export async function dial(board: Callboard, planeUrl: string, options: DialOptions): Promise<Seat> {
+  refuseMisspelt('dial', options, ['token', 'nodeId', 'tls']);
   const backstage = behind(board);
   const node = { id: checkedNodeId(options?.nodeId), instance: newId('node'), redial: false };
   const { url, peer, token: inUrl } = parseHostUrl(planeUrl);

@@ -19,6 +19,8 @@ export interface ListenOptions extends TrustOptions {
   tls?: { cert: string | Uint8Array; key: string | Uint8Array; ca?: string | Uint8Array };
 }
 
+export const LISTEN_OPTIONS: (keyof ListenOptions)[] = ['host', 'port', 'tls', 'token', 'hosts', 'origins'];
+
 export interface Route {
   /** Whether it is served without the token. It must then hold no data. */
   open?: true;

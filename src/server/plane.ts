@@ -3,7 +3,8 @@ import { surroundingsOf } from '../client/connect.js';
 import type { Clock } from '../core/clock.js';
 import type { Limits } from '../core/limits.js';
 import type { Logger } from '../core/log.js';
-import { type ListenOptions, listen, sendText } from './listener.js';
+import { refuseMisspelt } from '../core/near.js';
+import { LISTEN_OPTIONS, type ListenOptions, listen, sendText } from './listener.js';
 import { type NodeEvent, type PlaneNode, Roster } from './roster.js';
 
 export interface PlaneOptions extends ListenOptions {
@@ -25,6 +26,7 @@ export interface Plane extends AsyncDisposable {
 }
 
 export async function acceptNodes(options: PlaneOptions = {}): Promise<Plane> {
+  refuseMisspelt('acceptNodes', options, [...LISTEN_OPTIONS, 'limits', 'logger', 'clock']);
   const surroundings = surroundingsOf(options);
   const roster = new Roster(surroundings);
   const listener = await listen(

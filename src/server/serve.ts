@@ -3,8 +3,9 @@ import { behind } from '../client/facade/board.js';
 import type { Callboard } from '../core/api/board.js';
 import { Lazy } from '../core/async.js';
 import { CallboardError } from '../core/errors.js';
+import { refuseMisspelt } from '../core/near.js';
 import { hostingLink } from './hosting-link.js';
-import { type ListenOptions, listen, type Route } from './listener.js';
+import { LISTEN_OPTIONS, type ListenOptions, listen, type Route } from './listener.js';
 import { sendHealth, sendMetrics } from './monitoring.js';
 import { pageRoutes } from './page.js';
 
@@ -22,6 +23,7 @@ export interface Server extends AsyncDisposable {
 }
 
 export async function serve(board: Callboard, options: ServeOptions = {}): Promise<Server> {
+  refuseMisspelt('serve', options, LISTEN_OPTIONS);
   const backstage = behind(board);
   const mcp = new Lazy(async () => (await import('./mcp/http.js')).createMcpEndpoint(board, backstage));
   const routes: Record<string, Route> = {

@@ -1,11 +1,11 @@
 // A board's tools as each provider wants them declared.
 import type { ToolInfo } from '../core/api/calls.js';
 import type { Provider } from '../core/api/shots.js';
-import type { ObjectSchema, ToolDefinitions } from '../core/api/turns.js';
+import type { ToolDefinitions, ToolInputSchema } from '../core/api/turns.js';
 import { invalid } from '../core/errors.js';
 
 type Schema = Record<string, unknown>;
-type Declared = Omit<ToolInfo, 'inputSchema'> & { schema: ObjectSchema };
+type Declared = Omit<ToolInfo, 'inputSchema'> & { schema: ToolInputSchema };
 
 const SCHEMA_MAPS = new Set(['properties', 'patternProperties', '$defs', 'definitions']);
 const SCHEMAS = new Set(['items', 'prefixItems', 'additionalProperties', 'anyOf', 'oneOf', 'allOf', 'not']);
@@ -40,7 +40,7 @@ function dereferenced(schema: Schema, root: Schema): Schema {
  * Providers want a plain object at the top, with no union or intersection. The merged schema is looser
  * than the tool's own, which still checks the input and tells the model what was wrong.
  */
-function flattened(schema: Schema, root: Schema, tool: string, depth = 0): ObjectSchema {
+function flattened(schema: Schema, root: Schema, tool: string, depth = 0): ToolInputSchema {
   const { anyOf, oneOf, allOf, $schema: _, not: __, ...own } = dereferenced(schema, root);
   if ((own.type ?? 'object') !== 'object' || own.enum || own.const !== undefined || depth > 16) {
     throw invalid(
@@ -99,7 +99,7 @@ export function toolDefinitions<P extends Provider>(provider: P, tools: ToolInfo
     tools.map(({ name, description, inputSchema }) => ({
       name,
       description,
-      schema: withItems(flattened(inputSchema, inputSchema, name)) as ObjectSchema,
+      schema: withItems(flattened(inputSchema, inputSchema, name)) as ToolInputSchema,
     })),
   );
 }

@@ -65,3 +65,14 @@ it.each([
 ])('reads the address %s', (typed, address) => {
   expect(absoluteAddress(typed)).toBe(address);
 });
+
+it('resumes a held conversation, and closes it', async () => {
+  const { run, json, server } = await office();
+  const { mail } = await connected(server);
+  await mail.register({ name: 'tester', kind: 'agent' });
+  const chat = () => mail.send({ from: 'coder', to: 'tester', alias: 'loop', body: 'Again.' });
+  while ((await chat()).status !== 'held');
+  expect(await json(['mail', 'resume', 'loop'])).toMatchObject({ alias: 'loop', state: 'open' });
+  expect((await run(['mail', 'close', 'loop'])).stdout).toBe('The conversation loop is closed.\n');
+  await expect(chat()).rejects.toMatchObject({ code: 'CONVERSATION_CLOSED' });
+});

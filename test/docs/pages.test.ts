@@ -23,10 +23,12 @@ it('documents every limit, and names none that does not exist', () => {
   expect(named.filter((name) => !documented.includes(name))).toEqual([]);
 });
 
-it('links only to files that exist, and from the README to every page', () => {
+it('links only to files that the package has, and from the README to every page', () => {
   const linksOf = (page) =>
     [...read(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, target]) => join(dirname(page), target));
-  expect(pages.flatMap(linksOf).filter((target) => !existsSync(target))).toEqual([]);
+  const { files } = JSON.parse(read('package.json'));
+  const isPacked = (target) => existsSync(target) && ['README.md', ...files].includes(target.split('/')[0]);
+  expect(pages.flatMap(linksOf).filter((target) => !isPacked(target))).toEqual([]);
   expect(pages.slice(1).filter((page) => !linksOf('README.md').includes(page))).toEqual([]);
 });
 

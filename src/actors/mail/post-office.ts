@@ -5,7 +5,7 @@ import type {
   Conversation,
   Inbox,
   Message,
-  Page,
+  PageOptions,
   Participant,
   ReplyOptions,
   SendOptions,
@@ -169,7 +169,7 @@ export class PostOffice {
     return this.#work(({ deliveries }) => deliveries.release(id, lease));
   }
 
-  pending(query: Inbox & Page): Promise<Message[]> {
+  pending(query: Inbox & PageOptions): Promise<Message[]> {
     return this.#work(async ({ store }) => {
       await this.#settling;
       const filter = await filterOf(store, query);
@@ -178,7 +178,7 @@ export class PostOffice {
     });
   }
 
-  async thread(alias: string, page: Page): Promise<Message[]> {
+  async thread(alias: string, page: PageOptions): Promise<Message[]> {
     return (await this.#work(({ store }) => threadRows(store, alias, this.#pageOf(page)))).map(
       (row) => row.message,
     );
@@ -193,13 +193,13 @@ export class PostOffice {
     });
   }
 
-  trackedThread(alias: string, page: Page): Promise<TrackedMessage[]> {
+  trackedThread(alias: string, page: PageOptions): Promise<TrackedMessage[]> {
     return this.#work(async ({ store, deliveries }) =>
       (await threadRows(store, alias, this.#pageOf(page))).map((row) => deliveries.track(row)),
     );
   }
 
-  conversations({ limit, after }: Page): Promise<Conversation[]> {
+  conversations({ limit, after }: PageOptions): Promise<Conversation[]> {
     return this.#work(async ({ store }) => {
       const last = after === undefined ? undefined : await findConversation(store, after);
       return (await store.conversations(this.#pageOf({ limit, after: last?.alias }))).map(publicOf);
@@ -216,7 +216,7 @@ export class PostOffice {
     await (await this.#desk.peek())?.store.close();
   }
 
-  #pageOf({ limit, after }: Page): PageQuery {
+  #pageOf({ limit, after }: PageOptions): PageQuery {
     const { mailPage, mailPageBytes } = this.#stage.limits;
     return { after, limit: limit ?? mailPage, bytes: mailPageBytes };
   }

@@ -1,5 +1,5 @@
 // Waits for text, a pattern or quiet on a screen.
-import type { Screen as Shown, Waited, WaitOptions } from '../../core/api/screens.js';
+import type { Screen as Shown, WaitOptions, WaitResult } from '../../core/api/screens.js';
 import type { Surroundings } from '../../core/backstage.js';
 import { invalid, messageOf } from '../../core/errors.js';
 import type { Screen } from './screen.js';
@@ -24,7 +24,7 @@ export async function waitFor(
   screen: Screen,
   options: WaitOptions,
   { clock, limits }: Surroundings,
-): Promise<Waited> {
+): Promise<WaitResult> {
   const { ring } = screen.terminal;
   const { text, pattern, quietMs, since, timeoutMs = limits.screenWaitMs, signal } = options;
   check(options, ring.end);

@@ -1,5 +1,5 @@
 // How much room the next shot gets.
-import type { Sent } from '../../core/api/turns.js';
+import type { SentTotals } from '../../core/api/turns.js';
 import type { Limits } from '../../core/limits.js';
 import type { Fitting } from '../../core/ports/images.js';
 
@@ -21,7 +21,7 @@ export const drainRoom = (shots: number, limits: Limits): Room => ({
  * A history is never rewritten, so early shots must leave room for later ones. Each tile may take twice
  * an even share of what is left: ordinary pages use far less, and heavy ones taper off.
  */
-export function turnRoom(sent: Sent, limits: Limits): Room | undefined {
+export function turnRoom(sent: SentTotals, limits: Limits): Room | undefined {
   const imagesLeft = limits.requestImages - sent.images;
   const bytesLeft =
     Math.floor((limits.requestImageBytes - sent.bytes) * 0.75) - limits.shotTiles * OVERHEAD_BYTES;

@@ -1,6 +1,6 @@
 // Answers `put`, `pending` and `drain`: moves images between the disk, the outboxes and a provider's blocks.
 import type { Provider, ShotReceipt } from '../../core/api/shots.js';
-import type { Sent } from '../../core/api/turns.js';
+import type { SentTotals } from '../../core/api/turns.js';
 import { aborted, boardClosed, CallboardError, messageOf } from '../../core/errors.js';
 import { Lanes } from '../../core/lanes.js';
 import type { Block, BlockShapes, CopyStore, ImagePort, ImageSource } from '../../core/ports/images.js';
@@ -90,7 +90,7 @@ export class ShotDesk {
   }
 
   /** For a turn: like `drain`, but within what a history leaves of a request, and not yet consumed. */
-  lease({ session, provider, vision, sent: before }: Drain & { sent: Sent }) {
+  lease({ session, provider, vision, sent: before }: Drain & { sent: SentTotals }) {
     return this.#admit(0, async () => {
       const lease = this.#outboxes.lease(session);
       const shapes = this.#parts.shapes[provider];

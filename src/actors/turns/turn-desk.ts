@@ -1,7 +1,7 @@
 // Prepares turns, and holds their screenshots and mail until each is committed, released or too old.
 import type { CallResult } from '../../core/api/calls.js';
 import type { Inbox } from '../../core/api/mail.js';
-import type { Sent, TurnProvider } from '../../core/api/turns.js';
+import type { SentTotals, TurnProvider } from '../../core/api/turns.js';
 import { deferred, noop } from '../../core/async.js';
 import { inBackground } from '../../core/clock.js';
 import { boardClosed, CallboardError, turnExpired } from '../../core/errors.js';
@@ -18,7 +18,7 @@ interface Prepare {
   vision: boolean;
   results: CallResult[];
   inbox?: Inbox;
-  sent: Sent;
+  sent: SentTotals;
 }
 
 interface Held {

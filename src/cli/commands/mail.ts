@@ -5,7 +5,7 @@ import type {
   Inbox,
   Mail,
   Message,
-  Page,
+  PageOptions,
   ReplyOptions,
   SendOptions,
   SendReceipt,
@@ -55,12 +55,13 @@ async function showMessages(messages: Message[], { json }: JsonOption): Promise<
 async function showReceipt(receipt: SendReceipt, { json }: JsonOption): Promise<void> {
   if (json) return printJson(receipt);
   await print(`Sent ${receipt.id} in the conversation ${safeLine(receipt.conversation)}.`);
-  if (receipt.status === 'held') await note('It is held until a human writes in the conversation.');
+  if (receipt.status === 'held')
+    await note('It is held until a human writes in the conversation, or resumes it.');
   for (const code of receipt.warnings)
     await note(`warning: ${WARNINGS[code] ?? 'See the host log.'} (${code})`);
 }
 
-async function everyPage(read: (page: Page) => Promise<Message[]>): Promise<Message[]> {
+async function everyPage(read: (page: PageOptions) => Promise<Message[]>): Promise<Message[]> {
   const messages: Message[] = [];
   for (;;) {
     const page = await read({ after: messages.at(-1)?.id });
@@ -188,4 +189,18 @@ export function addMail(program: Command): void {
         await showMessages(await everyPage((page) => board.mail.thread(alias, page)), options);
       }),
     );
+
+  const steps = { resume: 'deliver the mail of a held conversation', close: 'end a conversation for good' };
+  for (const step of ['resume', 'close'] as const) {
+    clientCommand(mail, step)
+      .description(steps[step])
+      .argument('<alias>', "the conversation's alias")
+      .option('--json', 'print the conversation')
+      .action(async (alias: string, { json }: JsonOption, command: Command) => {
+        const after = await withBoard(command, (board) => board.mail[step](alias));
+        await (json
+          ? printJson(after)
+          : print(`The conversation ${safeLine(after.alias)} is ${after.state}.`));
+      });
+  }
 }

@@ -12,7 +12,9 @@ const POLL_MS = 25;
 
 async function stop(command: Command): Promise<void> {
   if (namesRemoteHost(hostOptionsOf(command))) {
-    throw invalid('Only a host on this machine can be stopped. Name its --data-dir instead.');
+    throw invalid(
+      'This stops only a host with a port on this machine, by its --data-dir. Send any other SIGTERM.',
+    );
   }
   // The link proves that the pid in the host's file is still that host's.
   const pid = await withBoard(command, async (_, local) => local?.pid).catch((error: CallboardError) => {

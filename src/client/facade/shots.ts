@@ -1,5 +1,5 @@
 // `board.shots`, on top of a service.
-import type { Drained, DrainOptions, Provider, Shots } from '../../core/api/shots.js';
+import type { DrainOptions, DrainResult, Provider, Shots } from '../../core/api/shots.js';
 import type { Service } from '../../protocol/table.js';
 
 const decoder = new TextDecoder();
@@ -22,6 +22,6 @@ export function shotsOf(service: Service): Shots {
     },
     pending: (session) => service.request('shots.pending', { session }),
     drain: async <P extends Provider>(session: string, options?: DrainOptions<P>) =>
-      withText(await service.request('shots.drain', { ...options, session })) as Drained<P>,
+      withText(await service.request('shots.drain', { ...options, session })) as DrainResult<P>,
   };
 }

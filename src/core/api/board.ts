@@ -1,4 +1,5 @@
 // The one interface, whether the host is in this process or across a link.
+import type { WarningCode } from '../errors.js';
 import type { Calls, Tools } from './calls.js';
 import type { Inspector } from './inspector.js';
 import type { Mail } from './mail.js';
@@ -17,7 +18,7 @@ export interface Warning {
   kind: 'warning';
   /** The terminal, call, conversation or session that it is about. */
   id: string;
-  code: string;
+  code: WarningCode | (string & {});
   message: string;
 }
 

@@ -1,6 +1,8 @@
 // Every public type that both the host and a client speak of.
-export type { ErrorCode, ErrorInfo } from '../errors.js';
+export type { Clock } from '../clock.js';
+export type { ErrorCode, ErrorInfo, WarningCode } from '../errors.js';
 export type { Limits } from '../limits.js';
+export type { Logger } from '../log.js';
 export type * from './board.js';
 export type * from './calls.js';
 export type * from './inspector.js';

@@ -1,7 +1,7 @@
 // The public face of inspection: what the page shows, for any program to read.
 import type { Warning } from './board.js';
 import type { CallInfo, CallResult } from './calls.js';
-import type { Message, Page } from './mail.js';
+import type { Message, PageOptions } from './mail.js';
 
 export type ActorKind = 'terminal' | 'call' | 'conversation' | 'link';
 
@@ -23,7 +23,7 @@ export interface ActorSummary {
 /** With `forgotten`, the actor has left the list. */
 export type ActorChange = ActorSummary & { forgotten?: true };
 
-export interface Step {
+export interface ActorStep {
   /** Counts from 1. A gap is steps that have made way. */
   seq: number;
   at: number;
@@ -47,7 +47,7 @@ export interface CallNotes {
 }
 
 export interface ActorDetail extends ActorSummary {
-  history: Step[];
+  history: ActorStep[];
   call?: CallNotes;
 }
 
@@ -85,5 +85,5 @@ export interface Inspector {
   outboxes(): Promise<OutboxInfo[]>;
   /** A small data URL of a shot that waits in that session's outbox. */
   thumbnail(session: string, path: string): Promise<string | undefined>;
-  thread(alias: string, page?: Page): Promise<TrackedMessage[]>;
+  thread(alias: string, page?: PageOptions): Promise<TrackedMessage[]>;
 }

@@ -80,7 +80,7 @@ export interface Inbox {
   workspace?: string;
 }
 
-export interface Page {
+export interface PageOptions {
   limit?: number;
   /** The last message id, or alias, of the page before. */
   after?: string;
@@ -103,16 +103,16 @@ export interface Mail {
   /** Resolves when there is mail to receive. Consumes nothing. */
   wait(inbox: Inbox, options?: { signal?: AbortSignal }): Promise<void>;
   /** The mail that `name` has not acknowledged, oldest first, held mail excepted. Consumes nothing. */
-  pending(inbox: Inbox, page?: Page): Promise<Message[]>;
+  pending(inbox: Inbox, page?: PageOptions): Promise<Message[]>;
   /** Oldest first. */
-  thread(alias: string, page?: Page): Promise<Message[]>;
+  thread(alias: string, page?: PageOptions): Promise<Message[]>;
   /** A handle, at once: the thread, then each new message and state, until it closes. Consumes nothing. */
   follow(
     alias: string,
     options?: { after?: string; signal?: AbortSignal },
   ): AsyncIterableIterator<ThreadEvent>;
   /** Oldest first. */
-  conversations(page?: Page): Promise<Conversation[]>;
+  conversations(page?: PageOptions): Promise<Conversation[]>;
   resume(alias: string): Promise<Conversation>;
   close(alias: string): Promise<Conversation>;
 }

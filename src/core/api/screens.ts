@@ -23,7 +23,7 @@ export interface WaitOptions {
   signal?: AbortSignal;
 }
 
-export interface Waited {
+export interface WaitResult {
   /** False if the time ran out or the program ended first. */
   matched: boolean;
   screen: Screen;
@@ -45,12 +45,12 @@ export interface RunResult {
   truncated: boolean;
 }
 
-export interface Screens {
+export interface TerminalScreens {
   /** What the terminal shows after all its output so far. */
   screen(id: string): Promise<Screen>;
   /** Presses keys by tmux's names. As in tmux, anything else is typed as text. */
   keys(id: string, keys: string[]): Promise<void>;
-  waitFor(id: string, options: WaitOptions): Promise<Waited>;
+  waitFor(id: string, options: WaitOptions): Promise<WaitResult>;
   /** Needs a terminal opened with `commands`. */
   run(id: string, command: string, options?: RunOptions): Promise<RunResult>;
   /** Looks at the last run again. */

@@ -33,7 +33,7 @@ export interface DrainOptions<P extends Provider = Provider> {
   vision?: boolean;
 }
 
-export interface Drained<P extends Provider = Provider> {
+export interface DrainResult<P extends Provider = Provider> {
   blocks: ContentBlocks[P][];
   /** Shots pushed out by newer ones since the last drain. */
   dropped: number;
@@ -46,5 +46,8 @@ export interface Shots {
   /** How many shots wait. Consumes nothing. */
   pending(session: string): Promise<number>;
   /** Consumes: no image is given out twice. */
-  drain<P extends Provider = 'anthropic'>(session: string, options?: DrainOptions<P>): Promise<Drained<P>>;
+  drain<P extends Provider = 'anthropic'>(
+    session: string,
+    options?: DrainOptions<P>,
+  ): Promise<DrainResult<P>>;
 }

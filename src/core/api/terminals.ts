@@ -1,5 +1,5 @@
 // The public face of terminals.
-import type { Screens } from './screens.js';
+import type { TerminalScreens } from './screens.js';
 
 export interface TerminalOptions {
   /** Defaults to a new one. */
@@ -91,7 +91,7 @@ export interface TerminalView extends Readonly<ViewStart>, AsyncDisposable {
   detach(): Promise<void>;
 }
 
-export interface Terminals extends Screens {
+export interface Terminals extends TerminalScreens {
   supported(): Promise<boolean>;
   open(options?: TerminalOptions): Promise<TerminalInfo>;
   list(): Promise<TerminalInfo[]>;

@@ -5,29 +5,29 @@ import type { ContentBlocks, Provider } from './shots.js';
 
 export type TurnProvider = Exclude<Provider, 'mcp'>;
 
-export interface ObjectSchema {
+export interface ToolInputSchema {
   type: 'object';
   [keyword: string]: unknown;
 }
 
 /** One element of the `tools` of each provider's request. */
 export interface ToolDefinitions {
-  anthropic: { name: string; description: string; input_schema: ObjectSchema };
+  anthropic: { name: string; description: string; input_schema: ToolInputSchema };
   'openai-chat': {
     type: 'function';
-    function: { name: string; description: string; parameters: ObjectSchema };
+    function: { name: string; description: string; parameters: ToolInputSchema };
   };
   'openai-responses': {
     type: 'function';
     name: string;
     description: string;
-    parameters: ObjectSchema;
+    parameters: ToolInputSchema;
     strict: false;
   };
   gemini: {
-    functionDeclarations: { name: string; description: string; parametersJsonSchema: ObjectSchema }[];
+    functionDeclarations: { name: string; description: string; parametersJsonSchema: ToolInputSchema }[];
   };
-  mcp: { name: string; description: string; inputSchema: ObjectSchema };
+  mcp: { name: string; description: string; inputSchema: ToolInputSchema };
 }
 
 /** One element of each provider's history. */
@@ -55,7 +55,7 @@ export interface TurnMessages {
 }
 
 /** The images in a history, and the length of their base64. */
-export interface Sent {
+export interface SentTotals {
   images: number;
   bytes: number;
 }
@@ -72,14 +72,14 @@ export interface TurnOptions<P extends TurnProvider = TurnProvider> {
   /** Whose mail to take. */
   inbox?: Inbox;
   /** What the history holds already: the `sent` of the last committed turn. */
-  sent?: Sent;
+  sent?: SentTotals;
 }
 
 export interface Turn<P extends TurnProvider = TurnProvider> extends AsyncDisposable {
   /** Tool results, then screenshots, then mail. Empty if there is nothing to say. */
   readonly messages: TurnMessages[P][];
   /** The totals with these messages added. */
-  readonly sent: Sent;
+  readonly sent: SentTotals;
   /** The request went through: the shots are consumed and the mail is acknowledged. */
   commit(): Promise<void>;
   /** It failed: both are offered again. Does nothing after `commit`, and never rejects. */

@@ -1,5 +1,5 @@
 // A state chart, with the active states lit and the last transition marked.
-import type { ActorKind, Step } from '../../client/index.js';
+import type { ActorKind, ActorStep } from '../../client/index.js';
 
 interface Box {
   x: number;
@@ -27,7 +27,7 @@ export function Chart({
   kind,
   states,
   transitions,
-}: { kind: ActorKind } & Pick<Step, 'states' | 'transitions'>) {
+}: { kind: ActorKind } & Pick<ActorStep, 'states' | 'transitions'>) {
   const drawing = DRAWINGS[kind];
   const isActive = (id: string) => states.some((leaf) => `${leaf}.`.startsWith(`${id}.`));
   const isTaken = ({ id = '' }: Line) => transitions.includes(id);

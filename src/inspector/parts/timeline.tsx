@@ -1,11 +1,11 @@
 // An actor's chart beside its history. Choosing a step shows the chart as it was then.
 import { useState } from 'preact/hooks';
-import type { ActorKind, Step } from '../../client/index.js';
+import type { ActorKind, ActorStep } from '../../client/index.js';
 import { Chart } from './chart.js';
 import { Card, Time } from './common.js';
 
-export function Timeline({ kind, history }: { kind: ActorKind; history: Step[] }) {
-  const [chosen, choose] = useState<Step>();
+export function Timeline({ kind, history }: { kind: ActorKind; history: ActorStep[] }) {
+  const [chosen, choose] = useState<ActorStep>();
   const shown = chosen ?? history.at(-1);
   const back = (
     <button type="button" onClick={() => choose(undefined)}>
