@@ -7,7 +7,7 @@ import type { Wire, WireMessage } from '../protocol/wire.js';
 import type { Dial } from './link.js';
 
 /** Rejects with the code that says why not. Aborting `signal` gives up the attempt. */
-export type OpenWire = (signal: AbortSignal) => Promise<Wire>;
+type OpenWire = (signal: AbortSignal) => Promise<Wire>;
 
 type Greeting = Omit<FrameOf<'hello'>, 't' | 'versions' | 'link'>;
 

@@ -53,7 +53,8 @@ export function refuseMisspelt(what: string, given: unknown, known: string[]): v
       throw invalid(`The options of ${what} must be an object, with any of: ${known.join(', ')}.`);
     const missing = known.filter((each) => (given as Record<string, unknown>)[each] === undefined);
     const meant = MEANT.get(name);
-    if (meant && missing.includes(meant))
+    // Not only when that is missing: an id has been filled in by now.
+    if (meant && known.includes(meant) && (given as Record<string, unknown>)[meant] !== value)
       throw invalid(`${what} has no option ${quote(name)}. Did you mean ${quote(meant)}?`);
     const times = missing.filter((each) => each.endsWith('Ms') && /^timeout|Ms$/.test(name));
     const near = didYouMean(name, missing) || didYouMean(times.at(-1) ?? name, times);

@@ -155,7 +155,7 @@ onEveryTransport('a call', (setUp) => {
     expect((await errorOf(board.calls.start({ tool: 'count', timeout: 5 }))).message).toContain(
       '"timeoutMs"',
     );
-    await expect(board.terminals.open({ command: 'python3' })).rejects.toThrow('"commands"');
+    await expect(board.terminals.open({ command: 'python3' })).rejects.toThrow('"shell"');
     await expect(board.terminals.run('t', 'ls', { timeoutMs: 5 })).rejects.toThrow('"waitMs"');
     await expect(board.shots.drain('s', 'gemini')).rejects.toThrow('must be an object');
   });
