@@ -5,33 +5,25 @@ import type { RunningCall } from './running-call.js';
 
 export type ResultEvent = Extract<CallEvent, { type: 'result' }>;
 
-/** A class, since V8 would put a long-lived literal, and with it the whole running call, straight in the old heap. */
-export class CallRecord {
+export interface CallRecord {
   readonly id: string;
   readonly tool: string;
   readonly session: string;
   readonly inputHash: string;
-  readonly late: CallInfo['late'] = { afterResult: 0, afterCancel: 0 };
+  readonly late: CallInfo['late'];
   /** Which count an event after the seal goes to. */
-  lateAs: keyof CallInfo['late'] = 'afterResult';
+  lateAs: keyof CallInfo['late'];
   /** How many late events the log has been told of. */
-  lateLogged = 0;
+  lateLogged: number;
   /** Until the result is out. */
   live: RunningCall | undefined;
   /** Whether the tool's `run` has yet to end, which it may outlast the result. */
-  toolRunning = true;
+  toolRunning: boolean;
   /** The result as JSON, while the budget for results allows. */
   resultText: string | undefined;
   /** The `seq` of the last event before the result. */
-  lastSeq = 0;
-  touchedAt = 0;
-
-  constructor(id: string, tool: string, session: string, inputHash: string) {
-    this.id = id;
-    this.tool = tool;
-    this.session = session;
-    this.inputHash = inputHash;
-  }
+  lastSeq: number;
+  touchedAt: number;
 }
 
 export const resultEvent = (record: CallRecord, result: CallResult): ResultEvent => ({

@@ -10,7 +10,7 @@ import type { Stage } from '../stage.js';
 import { type CallSource, cancelMessage, openCallSource } from './call-source.js';
 import { LateReports } from './late-reports.js';
 import { Notes } from './notes.js';
-import { CallRecord, hashInput, infoOfCall } from './record.js';
+import { type CallRecord, hashInput, infoOfCall } from './record.js';
 import { type CallHome, RunningCall } from './running-call.js';
 import { Tombstones } from './tombstones.js';
 import { checkInput, type Toolbox } from './toolbox.js';
@@ -68,7 +68,20 @@ export class CallRegistry {
     }
     const checked = checkInput(tool, input);
     if (checked instanceof Promise) ignorable(checked);
-    const record = new CallRecord(id, tool.name, session, inputHash);
+    const record: CallRecord = {
+      id,
+      tool: tool.name,
+      session,
+      inputHash,
+      late: { afterResult: 0, afterCancel: 0 },
+      lateAs: 'afterResult',
+      lateLogged: 0,
+      live: undefined,
+      toolRunning: true,
+      resultText: undefined,
+      lastSeq: 0,
+      touchedAt: 0,
+    };
     const notes = new Notes(input, json, record.late);
     const call = new RunningCall(record, { tool, input: checked, agent, timeoutMs, notes }, this.#home);
     record.live = call;

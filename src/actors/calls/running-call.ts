@@ -50,9 +50,8 @@ const MESSAGE_CHARS = 8000;
 const YES = Promise.resolve(true);
 const NO = Promise.resolve(false);
 
-/** A member, since a `WeakMap` keeps ended actors until a full collection, which slows short calls by a quarter. */
-const CALL = Symbol('call');
-const of = ({ self }: { self: AnyActorRef }) => (self as AnyActorRef & { [CALL]: RunningCall })[CALL];
+const calls = new WeakMap<AnyActorRef, RunningCall>();
+const of = ({ self }: { self: AnyActorRef }) => calls.get(self) as RunningCall;
 
 export class RunningCall {
   // The tool's own code runs in microtasks, never inside a transition, where its emits would be queued.
@@ -99,7 +98,7 @@ export class RunningCall {
         if (record.live) this.#giveResult({ seal, stopped: !record.toolRunning });
       },
     });
-    Object.assign(this.#actor, { [CALL]: this });
+    calls.set(this.#actor, this);
   }
 
   get state(): CallInfo['state'] {
@@ -238,6 +237,7 @@ export class RunningCall {
     this.#outputText = undefined;
     this.#record.lastSeq = this.log.seq;
     this.#record.live = undefined;
+    calls.delete(this.#actor);
     this.#result.resolve(text);
     this.log.changed.wake();
     this.#home.feed.publishText(
