@@ -62,7 +62,9 @@ export async function assembleTestBoard(options: TestBoardOptions, ports: Ports)
     const closing = closeBoard().finally(() => (closed = true));
     while (!closed) {
       await clock.advance(0);
-      for (const { ms, fire } of own.values()) if (ms === cancelGraceMs || ms === killGraceMs) fire();
+      // A copy, since a timer that is fired early may set itself again.
+      for (const [id, { ms, fire }] of [...own])
+        if (own.has(id) && (ms === cancelGraceMs || ms === killGraceMs)) fire();
     }
     await closing.finally(removeStore);
   }

@@ -4,6 +4,7 @@ import { expect, it, onTestFinished } from 'vitest';
 import { createActor, createMachine } from 'xstate';
 import { shellTools } from '../../src/index.js';
 import * as kit from '../../src/testing/index.js';
+import { png, RED } from '../support/images.js';
 import { sh } from '../support/terminals.js';
 import { counter, puppet, tool } from '../support/tools.js';
 
@@ -156,4 +157,17 @@ it('credits a machine only with its own transitions', () => {
   const { inspect, missing } = kit.trackCoverage(tracked);
   createActor(other, { inspect }).start().send({ type: 'go' });
   expect(missing()).toEqual(['a:go:0']);
+});
+
+it('closes though a shot has exactly a grace left to live', async () => {
+  const hand = puppet();
+  const board = await kit.createTestBoard({
+    tools: [hand.tool],
+    limits: { shotMs: 2000, cancelGraceMs: 2000 },
+  });
+  await board.shots.put('s', { bytes: await png(RED) });
+  const call = board.calls.start({ tool: 'puppet' });
+  await hand.next();
+  await board.close();
+  expect(await call.result).toMatchObject({ status: 'cancelled', stopped: false });
 });
