@@ -13,7 +13,7 @@ const POLL_MS = 25;
 async function stop(command: Command): Promise<void> {
   if (namesRemoteHost(hostOptionsOf(command))) {
     throw invalid(
-      'This stops only a host with a port on this machine, by its --data-dir. Send any other SIGTERM.',
+      'This stops only a host with a port on this machine, by its --data-dir. For another, use kill on its machine.',
     );
   }
   // The link proves that the pid in the host's file is still that host's.

@@ -138,7 +138,6 @@ export function addTerm(program: Command): void {
   addScreenCommands(term);
 
   clientCommand(term, 'kill')
-    .alias('close')
     .description('end terminals and every process in them')
     .argument('<id...>', ID)
     .action((typed: string[], _options: unknown, command: Command) =>
